@@ -1,0 +1,1 @@
+"""The rules, and the records and events that describe a game. No I/O."""

@@ -1,0 +1,169 @@
+"""What a game reports as it goes. A game knows nothing of who listens."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from chess_agents.game.messages import Message
+
+Color = Literal["white", "black"]
+Result = Literal["1-0", "0-1", "1/2-1/2", "*"]
+Termination = Literal[
+    "checkmate",
+    "stalemate",
+    "insufficient_material",
+    "repetition",
+    "fifty_moves",
+    "max_plies",
+    "resignation",
+    "adjudication",
+    "forfeit",
+]
+MistakeKind = Literal[
+    "illegal", "ambiguous", "unreadable", "wrong_tool", "wrong_arguments", "no_call", "cut_off"
+]
+# "memory" holds what reducers wrote into a player's thread, such as summaries.
+Chat = Literal["outer", "inner", "memory"]
+MoveSource = Literal["player", "fallback", "book"]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens; None where unknown. Input includes the cached, and output the reasoning."""
+
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One request to a provider, answered or not."""
+
+    model: str
+    api: str
+    # The body without its messages, which the thread already holds.
+    options: dict[str, Any] = field(repr=False)
+    seconds: float
+    usage: Usage = Usage()
+    cost_usd: float | None = None
+    finish_reason: str | None = None
+    error: str | None = None
+    fallback: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class TurnEvent:
+    # The move being decided, counted from 1 at the start position.
+    ply: int
+    color: Color
+
+
+@dataclass(frozen=True, slots=True)
+class MessageSent(TurnEvent):
+    chat: Chat
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class RequestMade(TurnEvent):
+    # "move", or the name of the reducer that asked.
+    purpose: str
+    attempt: Attempt
+    # The number of the message that came back.
+    reply: int | None = None
+    # When read back: the player's settings at the time, which a resumed game may have changed.
+    player: dict[str, Any] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class MistakeMade(TurnEvent):
+    kind: MistakeKind
+    attempt: str
+    reply: int
+
+
+@dataclass(frozen=True, slots=True)
+class MovePlayed(TurnEvent):
+    uci: str
+    san: str
+    # The position after the move.
+    fen: str
+    remark: str | None = None
+    seconds: float | None = None
+    source: MoveSource = "player"
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadReduced(TurnEvent):
+    reducer: str
+    # Its place in the player's chain of reducers.
+    step: int
+    # The number of the game's latest message when it was done.
+    after: int
+    removed: tuple[int, ...]
+    # Pairs of a place in the new thread and the number of the message put there.
+    inserted: tuple[tuple[int, int], ...]
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HookChanged(TurnEvent):
+    hook: str
+    point: str
+    after: int
+    original: str
+    replacement: str
+    blocked: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting(TurnEvent):
+    reason: str
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something the user should know. Displays show each text once."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class GameStarted:
+    """Play begins, or goes on after a stop."""
+
+
+@dataclass(frozen=True, slots=True)
+class GameEnded:
+    result: Result
+    termination: Termination
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class GameStopped:
+    """The game is unfinished, and can be resumed."""
+
+    reason: str
+
+
+Event = (
+    MessageSent
+    | RequestMade
+    | MistakeMade
+    | MovePlayed
+    | ThreadReduced
+    | HookChanged
+    | Waiting
+    | Notice
+    | GameStarted
+    | GameEnded
+    | GameStopped
+)
+
+# Takes a game's id and a batch of events, and returns once all of the batch is safe.
+Sink = Callable[[int, Sequence[Event]], Awaitable[None]]

@@ -1,0 +1,106 @@
+"""Reading a move or a position as it was written, without guessing."""
+
+import re
+
+import chess
+
+from chess_agents.errors import InputError
+from chess_agents.game.events import MistakeKind
+from chess_agents.game.records import Start
+from chess_agents.text import one_line
+
+_TYPOGRAPHY = str.maketrans("♔♕♖♗♘♚♛♜♝♞‐‑–—−×", "KQRBNKQRBN-----x", "♙♟")
+_DECORATION = re.compile(r"^\d+\s*(?:\.+|…)\s*|(?:\s*e\.p\.)?[+#!?.]*$")
+_SQUARES = re.compile(r"([a-h][1-8])\s*[-x]?\s*([a-h][1-8])=?([qrbn]?)")
+_CASTLING = re.compile(r"[0o]-?[0o](-?[0o])?")
+_ALGEBRAIC = re.compile(r"([KQRBNP]?)([a-h]?)([1-8]?)[-x]?([a-h][1-8])=?([QRBNqrbn]?)")
+_PASSES = {"0000", "--", "Z0", "@@@@"}
+
+
+class BadMove(Exception):
+    """A move that cannot be played. The message is for the player who wrote it."""
+
+    def __init__(self, kind: MistakeKind, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+def read_move(board: chess.Board, written: str) -> chess.Move:
+    """The one legal move that the text names, in UCI, SAN or long algebraic."""
+    shown = one_line(written, 40)
+    if shown in _PASSES:
+        raise BadMove("illegal", f"{shown} is illegal: you may not pass.")
+    moves = _candidates(board, _plain(written))
+    if moves is None:
+        raise BadMove(
+            "unreadable",
+            f"{shown!r} cannot be read as a move. Write one move in UCI (g1f3) or SAN (Nf3).",
+        )
+    if not moves:
+        raise BadMove("illegal", f"{shown} is illegal in this position.")
+    if len(moves) > 1:
+        names = " or ".join(sorted(f"{board.san(move)} ({board.uci(move)})" for move in moves))
+        raise BadMove("ambiguous", f"{shown} is ambiguous: it could be {names}.")
+    return moves.pop()
+
+
+def looks_like_a_move(written: str) -> bool:
+    return written in _PASSES or _candidates(chess.Board(None), _plain(written)) is not None
+
+
+def _plain(written: str) -> str:
+    # Real moves are short; the cut keeps the patterns quick on anything else.
+    text = _DECORATION.sub("", written.strip(" \t\r\n\"'`*")[:40].translate(_TYPOGRAPHY))
+    # A small b is a file, but the other small piece letters can mean nothing else.
+    return text[:1].upper() + text[1:] if text[:1] in "kqrn" else text
+
+
+def _candidates(board: chess.Board, text: str) -> set[chess.Move] | None:
+    """Every legal move that the text could mean; None if it is not a move at all."""
+    if castling := _CASTLING.fullmatch(text.lower()):
+        on_that_side = board.is_queenside_castling if castling[1] else board.is_kingside_castling
+        return {move for move in board.generate_castling_moves() if on_that_side(move)}
+    readings = []
+    if algebraic := _ALGEBRAIC.fullmatch(text):
+        readings.append(algebraic.groups())
+    if squares := _SQUARES.fullmatch(text.lower()):
+        readings.append(("", squares[1][0], squares[1][1], squares[2], squares[3]))
+    if not readings:
+        return None
+    return {move for reading in set(readings) for move in _matching(board, *reading)}
+
+
+def _matching(
+    board: chess.Board, piece: str, file: str, rank: str, target: str, promotion: str
+) -> list[chess.Move]:
+    origins = chess.BB_ALL
+    if piece or not (file and rank):
+        origins &= board.pieces_mask(chess.PIECE_SYMBOLS.index(piece.lower() or "p"), board.turn)
+    if file or piece in ("", "P"):
+        origins &= chess.BB_FILES[chess.FILE_NAMES.index(file or target[0])]
+    if rank:
+        origins &= chess.BB_RANKS[int(rank) - 1]
+    square = chess.parse_square(target)
+    wanted = chess.PIECE_SYMBOLS.index(promotion.lower()) if promotion else None
+    return [
+        move
+        for move in board.generate_legal_moves(origins)
+        if move.to_square == square and wanted in (None, move.promotion)
+    ]
+
+
+def read_position(fen: str, *, chess960: bool = False) -> Start:
+    """A start position, refused unless a legal game could go on from it."""
+    try:
+        board = chess.Board(one_line(fen), chess960=chess960)
+    except ValueError as error:
+        raise InputError(f"Cannot read the FEN: {error}.") from None
+    if len(fen.split()) < 2:
+        raise InputError(f"The FEN {fen!r} does not say whose move it is. Is it in quotes?")
+    # Only Chess960 writes castling rights as files.
+    if re.search("[a-hA-H]", "".join(fen.split()[2:3])):
+        board.chess960 = board.chess960 or board.has_chess960_castling_rights()
+    if status := board.status():
+        faults = ", ".join(str(flag.name).lower().replace("_", " ") for flag in status)
+        raise InputError(f"The FEN {fen!r} is not a legal position: {faults}.")
+    return Start(board.fen(), board.chess960)

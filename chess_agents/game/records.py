@@ -1,0 +1,132 @@
+"""Games as they are stored and read back."""
+
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal
+
+from chess_agents.game.events import (
+    Color,
+    HookChanged,
+    MessageSent,
+    MistakeMade,
+    MovePlayed,
+    RequestMade,
+    Result,
+    Termination,
+    ThreadReduced,
+)
+
+if TYPE_CHECKING:
+    import chess
+
+STANDARD_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+COLORS: tuple[Color, Color] = ("white", "black")
+
+PlayerKind = Literal["model", "baseline", "engine", "human", "program"]
+
+
+def opposite(color: Color) -> Color:
+    return "black" if color == "white" else "white"
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    """Where a game begins: a position, and the book moves played from it."""
+
+    fen: str = STANDARD_FEN
+    chess960: bool = False
+    book: tuple[str, ...] = ()
+    name: str | None = None
+
+    def board(self) -> "chess.Board":
+        """The position before any book move."""
+        import chess  # listing games does without it
+
+        return chess.Board(self.fen, chess960=self.chess960)
+
+
+@dataclass(frozen=True, slots=True)
+class PlayerRecord:
+    name: str
+    model: str
+    kind: PlayerKind
+    # A schema let it choose only among the legal moves.
+    constrained: bool = False
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def mark(self) -> str | None:
+        """What a reader of its results must know about it."""
+        if self.constrained:
+            return "constrained"
+        return None if self.kind in ("model", self.name) else self.kind
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} [{self.mark}]" if self.mark else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    """What was spent. A sum with an unknown part is unknown."""
+
+    requests: int | None = 0
+    failed_requests: int | None = 0
+    input_tokens: int | None = 0
+    cached_tokens: int | None = 0
+    output_tokens: int | None = 0
+    reasoning_tokens: int | None = 0
+    cost_usd: float | None = 0.0
+
+    @classmethod
+    def unknown(cls) -> "Totals":
+        return cls(None, None, None, None, None, None, None)
+
+    @property
+    def tokens(self) -> int | None:
+        if self.input_tokens is None or self.output_tokens is None:
+            return None
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class GameRecord:
+    id: int
+    white: PlayerRecord
+    black: PlayerRecord
+    start: Start = Start()
+    seed: int = 0
+    max_plies: int = 300
+    tournament: str | None = None
+    round: int | None = None
+    result: Result = "*"
+    termination: Termination | None = None
+    # How it ended or why it stopped, in words.
+    detail: str | None = None
+    started_at: str | None = None
+    moves: tuple[MovePlayed, ...] = field(default=(), repr=False)
+    totals: Totals = Totals()
+
+    def player(self, color: Color) -> PlayerRecord:
+        return self.white if color == "white" else self.black
+
+    def board(self, ply: int | None = None) -> "chess.Board":
+        """The position after that many plies; by default the last."""
+        board = self.start.board()
+        for move in self.moves[:ply]:
+            board.push_uci(move.uci)
+        return board
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """All that was said and spent in a game, each list in order."""
+
+    messages: tuple[MessageSent, ...] = ()
+    requests: tuple[RequestMade, ...] = ()
+    mistakes: tuple[MistakeMade, ...] = ()
+    reductions: tuple[ThreadReduced, ...] = ()
+    hook_changes: tuple[HookChanged, ...] = ()
+
+    def of_ply(self, ply: int) -> "Transcript":
+        parts = (getattr(self, part.name) for part in fields(self))
+        return Transcript(*(tuple(event for event in part if event.ply == ply) for part in parts))

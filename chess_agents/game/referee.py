@@ -1,0 +1,120 @@
+"""The referee: the only code that changes a board in play."""
+
+import chess
+
+from chess_agents.game.events import Color, GameEnded, MovePlayed, MoveSource, Termination
+from chess_agents.game.records import Start, opposite
+
+
+class Referee:
+    def __init__(self, start: Start, max_plies: int) -> None:
+        self._board = start.board()
+        self._last_ply = len(start.book) + max_plies
+        self.moves: list[MovePlayed] = []
+
+    @property
+    def board(self) -> chess.Board:
+        """The live board, to read. Code from elsewhere gets a copy."""
+        return self._board
+
+    @property
+    def color(self) -> Color:
+        return "white" if self._board.turn else "black"
+
+    @property
+    def ply(self) -> int:
+        """The number of the move now being decided."""
+        return len(self.moves) + 1
+
+    @property
+    def fen(self) -> str:
+        return self.moves[-1].fen if self.moves else self._board.fen()
+
+    def legal_moves(self) -> list[str]:
+        return sorted(move.uci() for move in self._board.legal_moves)
+
+    def replay(self, moves: tuple[MovePlayed, ...]) -> None:
+        for move in moves:
+            self._board.push_uci(move.uci)
+        self.moves += moves
+
+    def play(
+        self,
+        move: chess.Move,
+        *,
+        remark: str | None = None,
+        seconds: float | None = None,
+        source: MoveSource = "player",
+    ) -> MovePlayed:
+        if not self._board.is_legal(move):
+            raise ValueError(f"{move} is illegal in {self.fen}")
+        ply, color, uci = self.ply, self.color, self._board.uci(move)
+        san = self._board.san_and_push(move)
+        self.moves.append(
+            MovePlayed(ply, color, uci, san, self._board.fen(), remark, seconds, source)
+        )
+        return self.moves[-1]
+
+    def describe(self, move: chess.Move) -> str:
+        """A sentence about a move that is about to be played."""
+        board = self._board
+        squares = f"from {chess.square_name(move.from_square)} to "
+        squares += chess.square_name(move.to_square)
+        if board.is_castling(move):
+            side = "kingside" if board.is_kingside_castling(move) else "queenside"
+            return f"Moved king {squares}, castling {side}."
+        piece = chess.piece_name(board.piece_type_at(move.from_square) or chess.PAWN)
+        ending = f", promoting to a {chess.piece_name(move.promotion)}" if move.promotion else ""
+        return f"Moved {piece} {squares}{ending}."
+
+    def ending(self) -> GameEnded | None:
+        """How the game has ended, if it has. Draws count when they occur, not when claimable."""
+        board = self._board
+        if not any(board.generate_legal_moves()):
+            if board.is_check():
+                winner = opposite(self.color).title()
+                return loss(self.color, "checkmate", f"{winner} wins by checkmate.")
+            return draw("stalemate", "Draw by stalemate.")
+        if board.is_insufficient_material():
+            return draw("insufficient_material", "Draw by insufficient material.")
+        # A third occurrence takes eight reversible plies, and looking for one is slow.
+        if board.halfmove_clock >= 8 and board.is_repetition(3):
+            return draw("repetition", "Draw by threefold repetition.")
+        if board.is_fifty_moves():
+            return draw("fifty_moves", "Draw by the fifty-move rule.")
+        if len(self.moves) >= self._last_ply:
+            return draw("max_plies", "Draw at the ply limit.")
+        return None
+
+
+def loss(loser: Color, termination: Termination, detail: str) -> GameEnded:
+    return GameEnded("0-1" if loser == "white" else "1-0", termination, detail)
+
+
+def draw(termination: Termination, detail: str) -> GameEnded:
+    return GameEnded("1/2-1/2", termination, detail)
+
+
+def book_moves(start: Start) -> list[MovePlayed]:
+    referee = Referee(start, max_plies=0)
+    return [referee.play(chess.Move.from_uci(uci), source="book") for uci in start.book]
+
+
+def numbered(move: MovePlayed) -> str:
+    """The move as a score sheet has it: `23... Kd7`."""
+    return f"{move_number(move.fen, after=True)} {move.san}"
+
+
+def move_number(fen: str, *, after: bool = False) -> str:
+    """`24.` or `23...`, for the move to be made in a position, or the one that led to it."""
+    _, turn, *_, number = fen.split()
+    if after:
+        return f"{number}." if turn == "b" else f"{int(number) - 1}..."
+    return f"{number}." if turn == "w" else f"{number}..."
+
+
+def score_sheet(moves: list[MovePlayed]) -> str:
+    return " ".join(
+        numbered(move) if move.color == "white" or index == 0 else move.san
+        for index, move in enumerate(moves)
+    )

@@ -1,0 +1,1 @@
+"""What users write: players and tournaments, checked before anything is spent."""

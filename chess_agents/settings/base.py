@@ -1,0 +1,77 @@
+"""What all settings share: strict types, and errors that name the place and never a value."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from chess_agents.errors import InputError, suggest
+
+Place = tuple[str | int, ...]
+
+
+class SettingsError(InputError):
+    def __init__(self, problem: str, place: Place = ()) -> None:
+        self.problem, self.place = problem, place
+        where = "".join(f" {part + 1}" if isinstance(part, int) else f", {part}" for part in place)
+        where = where.removeprefix(", ").replace("players ", "player ", 1)
+        super().__init__(f"{where}: {problem}" if where else problem)
+
+
+class KeyProblem(ValueError):
+    """Raised in a validator to blame one key of the table being checked."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(problem)
+        self.key = key
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, strict=True, allow_inf_nan=False, hide_input_in_errors=True, defer_build=True
+    )
+
+    # Advice for keys that people expect and we do not have.
+    hints: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise _first_problem(error) from None
+
+    # Tells pydantic not to call this for nested tables, whose place would be lost.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in values if isinstance(values, dict) else ():
+            if key not in known:
+                hint = cls.hints.get(key)
+                advice = f" {hint}" if hint else suggest(str(key), known)
+                raise KeyProblem(str(key), f"unknown key.{advice}")
+        return values
+
+    def changed(self, **values: Any) -> Self:
+        """A checked copy with other values."""
+        return type(self)(**{key: getattr(self, key) for key in self.model_fields_set} | values)
+
+    def stored(self) -> dict[str, Any]:
+        """Every value that is set, defaults too: a later default must not alter an old game."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+def _first_problem(error: ValidationError) -> SettingsError:
+    first = error.errors(include_input=False)[0]
+    place, cause = first["loc"], first.get("ctx", {}).get("error")
+    if isinstance(cause, KeyProblem):
+        place = (*place, cause.key)
+    if cause:
+        return SettingsError(str(cause), place)
+    if first["type"] == "missing":
+        return SettingsError("this key is required.", place)
+    if first["type"] in ("model_type", "dict_type"):
+        return SettingsError("should be a table, such as { key = value }.", place)
+    return SettingsError(first["msg"].removeprefix("Input ") + ".", place)

@@ -1,0 +1,144 @@
+"""How to reach a language model, and what to ask of it."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
+
+from chess_agents.errors import suggest
+from chess_agents.settings.base import KeyProblem, Settings
+
+Api = Literal["chat", "responses", "messages"]
+
+HOSTED = ("openai", "anthropic", "gemini", "openrouter", "ollama")
+DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+
+_SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie", re.IGNORECASE)
+_PROTOCOL_FIELDS = {"model", "messages", "input", "system", "instructions", "tools", "stream"}
+
+
+class Price(Settings):
+    """Dollars per million tokens. Cached tokens cost as much as other input unless given."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
+
+
+class Connection(Settings):
+    hints: ClassVar[Mapping[str, str]] = {
+        "api_key": "Keys come from the environment only: name the variable in 'api_key_env'.",
+        "max_tokens": "Did you mean 'max_output_tokens'? (A tournament's 'max_tokens' goes "
+        "above the first [[players]].)",
+    }
+
+    model: str
+    base_url: str | None = None
+    api: Api | None = None
+    api_key_env: str | None = None
+    temperature: float | None = Field(default=None, ge=0)
+    max_output_tokens: int | None = Field(default=None, ge=1)
+    reasoning_effort: str | None = None
+    thinking_budget: int | None = Field(default=None, ge=0)
+    prompt_cache: bool = True
+    timeout: float | None = Field(default=None, gt=0)
+    retry_seconds: float | None = Field(default=None, ge=0)
+    max_concurrent_requests: int | None = Field(default=None, ge=1)
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    headers: dict[str, str] = Field(default_factory=dict)
+    extra: dict[str, JsonValue] = Field(default_factory=dict)
+    price: Price | None = None
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition(":")[0]
+
+    @property
+    def model_name(self) -> str:
+        """What follows the provider."""
+        return self.model.partition(":")[2] or (DEFAULT_LOCAL_MODEL * (self.model == "local"))
+
+    @field_validator("model")
+    @classmethod
+    def _check_model(cls, model: str) -> str:
+        provider, colon, name = model.strip().partition(":")
+        if provider not in (*HOSTED, "local"):
+            advice = suggest(provider, (*HOSTED, "local"))
+            raise ValueError(f"{model!r} is not a language model.{advice}")
+        if not name.strip() and (colon or provider != "local"):
+            raise ValueError(f"{model!r} needs a model's name, as in {provider}:MODEL.")
+        return provider + colon + name.strip()
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_address(cls, url: str | None) -> str | None:
+        return None if url is None else checked_address(url)
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _check_variable(cls, name: str | None) -> str | None:
+        # Some keys are valid names, but none is this short or all in one letter case.
+        if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[A-Za-z_]\w{0,23}", name):
+            raise ValueError("should name an environment variable (MY_KEY), not hold the key.")
+        return name
+
+    @field_validator("headers")
+    @classmethod
+    def _check_headers(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not re.fullmatch("[ -~]*", value):
+                raise KeyProblem(name, "a header takes only plain ASCII on one line.")
+            if _SECRET_HEADER.search(name) and not VARIABLE.search(value):
+                raise KeyProblem(
+                    name, "keys come from the environment only: write ${MY_KEY} in the value."
+                )
+        return headers
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        for key in _PROTOCOL_FIELDS & self.extra.keys():
+            raise KeyProblem("extra", f"may not set {key!r}, which the protocol needs.")
+        for key in ("base_url", "api_key_env", "api"):
+            if self.provider == "local" and getattr(self, key):
+                raise KeyProblem(key, "'local' runs its own server. For yours, use openai:MODEL.")
+        if self.api and (self.api == "messages") != (self.provider == "anthropic"):
+            raise KeyProblem("api", "'messages' is the API of anthropic:MODEL, and its only one.")
+        if self.thinking_budget is not None:
+            self._check_thinking_budget(self.thinking_budget)
+        return self
+
+    def _check_thinking_budget(self, budget: int) -> None:
+        if self.provider not in ("anthropic", "gemini", "openrouter"):
+            problem = f"{self.provider} takes none. Use 'reasoning_effort' or 'extra'."
+        elif self.provider != "anthropic" and self.reasoning_effort:
+            problem = f"{self.provider} takes this or 'reasoning_effort', not both."
+        elif self.provider == "anthropic" and 0 < budget < 1024:
+            problem = "Anthropic takes 1024 or more, or 0 for no thinking."
+        elif self.max_output_tokens and budget >= self.max_output_tokens:
+            problem = "must be below 'max_output_tokens', which includes the thinking."
+        else:
+            return
+        raise KeyProblem("thinking_budget", problem)
+
+
+def checked_address(url: str) -> str:
+    url = url.strip().rstrip("/")
+    parts = urlsplit(url)
+    if parts.username or parts.password or parts.query:
+        raise ValueError("may hold no password or query. Keys go in 'api_key_env' or 'headers'.")
+    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", url):
+        raise ValueError("should be an address such as http://127.0.0.1:8080/v1.")
+    parts.port  # noqa: B018 - raises for a bad port
+    return url
+
+
+def model_shorthand(value: Any) -> Any:
+    return {"model": value} if isinstance(value, str) else value
+
+
+# A table of connection settings, or just a model's name.
+ConnectionOrName = Annotated[Connection, BeforeValidator(model_shorthand)]

@@ -1,0 +1,82 @@
+"""Reading settings from TOML files, as people save them."""
+
+import re
+import sys
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from chess_agents.errors import InputError
+from chess_agents.settings.base import Place, SettingsError
+from chess_agents.settings.tournament import Tournament
+from chess_agents.text import decode
+
+NAMED_OPENINGS = ("builtin", "chess960")
+
+
+def read_text(path: Path) -> str:
+    try:
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def load_tournament(path: Path) -> Tournament:
+    text = read_text(path)
+    values = _parse(path, text)
+    folder = path.resolve().parent
+    # Users' own reducers, hooks and players may lie beside the file.
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    _anchor_paths(values, folder)
+    values.setdefault("name", path.stem)
+    try:
+        return Tournament(**values)
+    except SettingsError as error:
+        line = _line_of(error.place, text)
+        raise InputError(f"{path}, line {line}: {error}" if line else f"{path}: {error}") from None
+
+
+def _parse(path: Path, text: str) -> dict[str, Any]:
+    # Pasting from a web page turns the spaces around keys into no-break ones.
+    text = re.sub(r"(?m)^[^\"'\n]*", lambda match: match[0].replace("\xa0", " "), text)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        advice = ""
+        if re.search(r"=\s*[“”‘’„]", text):
+            advice = ' Use straight quotes ("), not curly ones.'
+        elif "\\" in text and re.search("escape|hex value", str(error)):
+            advice = " Put a path with backslashes in 'single quotes'."
+        raise InputError(f"{path} is not valid TOML: {error}.{advice}") from None
+
+
+def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
+    """Paths in a file are relative to that file."""
+    openings = values.get("openings")
+    if isinstance(openings, str) and openings not in NAMED_OPENINGS:
+        values["openings"] = str(folder / Path(openings).expanduser())
+    players = values.get("players")
+    for player in players if isinstance(players, list) else ():
+        model = player.get("model") if isinstance(player, dict) else None
+        provider, _, name = str(model).partition(":")
+        is_a_path = provider == "local" or (provider == "engine" and re.search(r"[/\\]", name))
+        if is_a_path and (folder / name).is_file() and not Path(name).is_absolute():
+            player["model"] = f"{provider}:{folder / name}"
+            player.setdefault("name", model)
+
+
+def _line_of(place: Place, text: str) -> int | None:
+    """Where a key is written, as far as a search can tell; tomllib keeps no positions."""
+    start, end = 0, len(text)
+    if len(place) > 1 and isinstance(place[1], int):
+        tables = [match.start() for match in re.finditer(rf"\[\[\s*{place[0]}\s*\]\]", text)]
+        if place[1] >= len(tables):
+            return None
+        start, end = [*tables, end][place[1] : place[1] + 2]
+    for key in reversed(place):
+        if match := re.compile(rf"(?m)^[^#\n]*?\b{re.escape(str(key))}\s*=").search(
+            text, start, end
+        ):
+            return text.count("\n", 0, match.start()) + 1
+    return text.count("\n", 0, start) + 1 if start else None

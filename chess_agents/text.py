@@ -1,0 +1,66 @@
+"""Text from files, users and models, made fit to store and to show."""
+
+import codecs
+import json
+import re
+from typing import Any
+
+# Control characters drive a terminal, and direction overrides reorder what it shows.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# Bytes that are not UTF-8 are most often Windows-1252, even amid text that is UTF-8.
+WINDOWS_FALLBACK = "chess_agents.cp1252"
+codecs.register_error(WINDOWS_FALLBACK, _as_windows_text)
+
+
+def encoding_of(head: bytes) -> str:
+    """From a file's first bytes."""
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in head[:2]:
+        return "utf-16-be" if head[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """The text of a file in any usual encoding, with plain line endings."""
+    encoding = encoding_of(data)
+    text = data.decode(encoding, WINDOWS_FALLBACK if encoding == "utf-8" else "replace")
+    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+
+
+def storable(text: str) -> str:
+    """Without the NULs and lone surrogates that JSON allows and SQLite and UTF-8 do not."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out. Newlines and tabs stay."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    line = " ".join(text.split())
+    return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def json_object_in(text: str) -> dict[str, Any] | None:
+    """The JSON object in a reply, whatever code fence or words stand around it."""
+    try:
+        value = json.loads(text[text.index("{") : text.rindex("}") + 1], strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
