@@ -1,0 +1,72 @@
+"""The pieces that PGN is made of, in the spellings that people use."""
+
+import re
+import unicodedata
+
+from chess_agents.game.events import Result
+from chess_agents.text import one_line, storable
+
+ROSTER = ("Event", "Site", "Date", "Round", "White", "Black", "Result")
+_KNOWN_TAGS = {
+    name.lower(): name
+    for name in (*ROSTER, "FEN", "SetUp", "Variant", "Termination", "PlyCount", "Opening", "ECO")
+}
+
+_DASH = "[-‐‑‒–—−]"
+_HALF = r"(?:1[/⁄]2|½|0[.,]5)"
+_TO = rf" ?(?:{_DASH}{{1,2}}|:) ?"
+_RESULT = rf"(?:1{_TO}0|0{_TO}1|{_HALF}(?:{_TO}{_HALF})?|\*)(?![\w/]|{_DASH}[0Oo])"
+
+GLYPHS = {
+    **{"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6, "‼": 3, "⁇": 4, "⁉": 5, "⁈": 6},
+    **{"□": 7, "=": 10, "∞": 13, "⩲": 14, "+=": 14, "+/=": 14, "⩱": 15, "=+": 15, "=/+": 15},
+    **{"±": 16, "+/-": 16, "∓": 17, "-/+": 17, "+-": 18, "+−": 18, "-+": 19, "−+": 19},
+}
+_GLYPH = "|".join(map(re.escape, sorted(GLYPHS, key=len, reverse=True)))
+_PIECE = "[KQRBNPkqrbn♔-♟]\ufe0e?\ufe0f?"
+_MOVE = (
+    rf"(?:(?:{_PIECE})?[a-hA-H]?[1-8]?(?:[xX×:]|{_DASH})?[a-hA-H][1-8](?:=?[QRBNqrbn♕-♘♛-♞])?"
+    rf"|[0Oo](?:{_DASH}?[Oo]){{1,2}}|0(?:{_DASH}0){{1,2}}|--|Z0|0000|@@@@)"
+    rf"(?:\+\+|#|\+(?![-−=/]))?(?![^\W\d])"
+)
+TOKEN = re.compile(
+    rf"\s*(?:(?P<result>{_RESULT})|(?P<move>{_MOVE})|(?P<number>\d{{1,6}})(?!\d)(?:\s?[.…])*"
+    rf"|(?P<nag>\$\d{{1,3}}|{_GLYPH})|(?P<mark>[{{}}();\[])"
+    r"|(?P<filler>e\.\s?p\.?|ep\b|[.…,+#`]+)|(?P<word>[^\s{}();]+))"
+)
+
+_NAME = r"\s*\[\s*([A-Za-z]\w*)"
+_TAG_FORMS = [
+    re.compile(rf'{_NAME}\s*"((?:[^"\\]|\\.)*)"\s*\]', re.ASCII),
+    # Quotes inside left unescaped, or turned curly by a word processor.
+    re.compile(r"\s*\[\s*([A-Za-z][A-Za-z0-9_]*)\s*[\"“”„'‘’](.{0,2000}?)[\"“”'‘’]\s*\]"),
+    re.compile(rf"\s*\[\s*({'|'.join(_KNOWN_TAGS)})\s+([^\]\"“”]{{0,200}})\]", re.IGNORECASE),
+]
+TAG_START = re.compile(r"\[\s*[A-Za-z]\w{0,60}\s*[\"“„]")
+_SQUARE_OR_NUMBER = re.compile(r"[a-hA-H][1-8](?![A-Za-z]{2})|^\d+\.|^[0Oo].[0Oo]")
+
+
+def read_tag(line: str, place: int = 0) -> tuple[str, str, int] | None:
+    """The name and value of a tag that starts there, and where it ends."""
+    for form in _TAG_FORMS:
+        if match := form.match(line, place):
+            value = re.sub(r'\\(["\\])', r"\1", match[2])
+            value = unicodedata.normalize("NFC", one_line(storable(value)))
+            return _KNOWN_TAGS.get(match[1].lower(), match[1]), value, match.end()
+    return None
+
+
+def read_result(text: str) -> Result | None:
+    by_default: dict[str, Result] = {"+/-": "1-0", "-/+": "0-1", "=": "1/2-1/2", "?": "*", "": "*"}
+    if not re.fullmatch(_RESULT, text):
+        return by_default.get(text)
+    if re.match(_HALF, text):
+        return "1/2-1/2"
+    return "1-0" if text[0] == "1" else "0-1" if text[0] == "0" else "*"
+
+
+def looks_like_moves(line: str) -> bool:
+    """Whether most of how a line starts is squares and move numbers, in any language."""
+    words = re.sub(r"[{;].*", "", line[:200]).split()[:8]
+    chess_words = sum(bool(_SQUARE_OR_NUMBER.search(word) or read_result(word)) for word in words)
+    return chess_words * 3 > len(words) * 2

@@ -1,0 +1,88 @@
+"""A stored game as PGN."""
+
+import chess
+import chess.pgn
+
+from chess_agents.game.events import MovePlayed
+from chess_agents.game.records import COLORS, STANDARD_FEN, GameRecord
+from chess_agents.text import one_line, printable
+
+# The PGN standard's words. Our exact cause goes in the tag `Ending`.
+_TERMINATIONS = {
+    "forfeit": "rules infraction",
+    "adjudication": "adjudication",
+    "max_plies": "adjudication",
+}
+_COMMENT_SAFE = str.maketrans("{}", "()")
+
+
+def write_pgn(game: GameRecord) -> str:
+    return f"{game_tree(game).accept(chess.pgn.StringExporter())}\n"
+
+
+def game_tree(game: GameRecord) -> chess.pgn.Game:
+    tree = chess.pgn.Game({name: printable(one_line(value)) for name, value in _tags(game).items()})
+    node: chess.pgn.GameNode = tree
+    for move in game.moves:
+        node = node.add_variation(chess.Move.from_uci(move.uci))
+        node.comments = _comments(game, move)
+    if game.detail and game.termination in ("forfeit", "adjudication", "resignation"):
+        node.comments.append(comment_text(game.detail))
+    return tree
+
+
+def comment_text(text: str) -> str:
+    """Words that can neither close their comment nor pass for a command such as [%eval]."""
+    return printable(one_line(text)).translate(_COMMENT_SAFE).replace("[%", "[ %")
+
+
+def _comments(game: GameRecord, move: MovePlayed) -> list[str]:
+    comments = [comment_text(move.remark)] if move.remark else []
+    if move.source == "fallback":
+        comments.append("[%source fallback]")
+    elif move.source == "book" and move.ply == len(game.start.book):
+        comments.append("[%source book]")
+    return comments
+
+
+def _tags(game: GameRecord) -> dict[str, str]:
+    tags = {
+        "Event": game.tournament or "Chess Agents game",
+        "Site": "?",
+        "Date": game.started_at[:10].replace("-", ".") if game.started_at else "????.??.??",
+        "Round": str(game.round or "-"),
+        "White": game.white.name,
+        "Black": game.black.name,
+        "Result": game.result,
+        "Termination": _TERMINATIONS.get(game.termination, "normal")
+        if game.termination
+        else "unterminated",
+    }
+    if game.termination:
+        tags["Ending"] = game.termination
+    if game.start.chess960:
+        tags["Variant"] = "Chess960"
+    if game.start.chess960 or game.start.fen != STANDARD_FEN:
+        tags |= {"SetUp": "1", "FEN": game.start.fen}
+    if game.start.name:
+        tags["Opening"] = game.start.name
+    for color in COLORS:
+        player, side = game.player(color), color.title()
+        tags[f"{side}Kind"] = player.kind
+        if player.kind == "model":
+            tags[f"{side}Model"] = _without_folders(player.model)
+            tags[f"{side}Protocol"] = (
+                player.settings["protocol"] + " (constrained)" * player.constrained
+            )
+        if any(move.source == "fallback" and move.color == color for move in game.moves):
+            tags[f"{side}Fallback"] = _without_folders(
+                player.settings.get("fallback", {}).get("model", "?")
+            )
+    return tags
+
+
+def _without_folders(model: str) -> str:
+    """A PGN file gets published; where a model lies on someone's disk should not."""
+    if model.startswith("local:") and model.endswith(".gguf"):
+        return "local:" + model.removeprefix("local:").replace("\\", "/").rpartition("/")[2]
+    return model

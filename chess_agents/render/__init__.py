@@ -1,0 +1,1 @@
+"""Boards, chats and tables, as text and pictures."""

@@ -1,0 +1,40 @@
+"""Numbers in words. What is unknown says so."""
+
+from chess_agents.game.records import Totals
+from chess_agents.text import count
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    if 0 < amount < 0.00005:
+        return "<$0.0001"
+    return f"${amount:,.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+def number(value: float | None) -> str:
+    return "unknown" if value is None else f"{value:,.0f}"
+
+
+def points(value: float) -> str:
+    whole, half = divmod(round(value * 2), 2)
+    return f"{whole or ''}½" if half else str(whole)
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return (
+        f"{hours} h {minutes} min"
+        if hours
+        else f"{minutes} min {seconds} s"
+        if minutes
+        else f"{seconds} s"
+    )
+
+
+def spending(totals: Totals) -> str:
+    failed = f" (and {totals.failed_requests} failed)" if totals.failed_requests else ""
+    tokens = f"{number(totals.input_tokens)} in, {number(totals.output_tokens)} out"
+    requests = count(totals.requests or 0, "request")
+    return f"{requests}{failed}; tokens {tokens}; cost {dollars(totals.cost_usd)}"

@@ -1,0 +1,56 @@
+"""Games in a list."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from chess_agents.game.records import GameRecord
+from chess_agents.render.figures import dollars
+from chess_agents.render.tables import Grid
+
+
+def game_json(game: GameRecord) -> dict[str, Any]:
+    return {
+        "id": game.id,
+        "tournament": game.tournament,
+        "round": game.round,
+        "white": game.white.name,
+        "black": game.black.name,
+        "result": game.result,
+        "termination": game.termination,
+        "detail": game.detail,
+        "white_kind": game.white.kind,
+        "black_kind": game.black.kind,
+        "white_constrained": game.white.constrained,
+        "black_constrained": game.black.constrained,
+        "fen": game.start.fen,
+        "opening": game.start.name,
+        "seed": game.seed,
+        "moves": [move.uci for move in game.moves],
+        "fallback_plies": [move.ply for move in game.moves if move.source == "fallback"],
+        **asdict(game.totals),
+    }
+
+
+def games_grid(games: Iterable[GameRecord]) -> Grid:
+    rows = [
+        [
+            str(game.id),
+            game.tournament or "",
+            game.white.label,
+            game.black.label,
+            game.result,
+            ending(game),
+            str(len(game.moves)),
+            dollars(game.totals.cost_usd),
+        ]
+        for game in games
+    ]
+    headings = ["Game", "Tournament", "White", "Black", "Result", "Ending", "Plies", "Cost"]
+    return Grid(headings, rows, left=(1, 2, 3, 5))
+
+
+def ending(game: GameRecord) -> str:
+    if game.result == "*":
+        return "unfinished" if game.started_at else "not started"
+    return (game.termination or "").replace("_", " ")

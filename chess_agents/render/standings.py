@@ -1,0 +1,196 @@
+"""Standings as tables and notes."""
+
+from dataclasses import asdict
+
+from rich.console import Console
+
+from chess_agents.game.records import PlayerRecord
+from chess_agents.game.standings import Match, Standing, Standings
+from chess_agents.render.figures import dollars, number, points
+from chess_agents.render.tables import Grid, csv_text, markdown_text
+from chess_agents.render.terminal import plain
+from chess_agents.text import count, one_line
+
+_LARGEST_CROSSTABLE = 30
+
+
+def print_standings(standings: Standings, screen: Console) -> None:
+    screen.print(plain(one_line(title(standings)), "bold"))
+    for grid in grids(standings):
+        screen.print()
+        grid.print(screen)
+    screen.print()
+    for note in notes(standings):
+        screen.print(plain(one_line(note)), soft_wrap=not screen.is_terminal)
+
+
+def standings_markdown(standings: Standings) -> str:
+    tables = [grid.markdown() for grid in grids(standings)]
+    remarks = "\n".join(f"- {markdown_text(note)}" for note in notes(standings))
+    return "\n\n".join([f"## {markdown_text(title(standings))}", *tables, remarks]) + "\n"
+
+
+def standings_csv(standings: Standings) -> str:
+    rows = []
+    for player in standings.players:
+        row = asdict(player)
+        row["changes"] = "; ".join(player.changes + standings.changes)
+        row |= {f"mistakes_{kind}": number for kind, number in row.pop("mistakes").items()}
+        against = row.pop("against")
+        if len(standings.players) <= _LARGEST_CROSSTABLE:
+            names = (other.name for other in standings.players)
+            row |= {f"points against {name}": against.get(name, {}).get("points") for name in names}
+        rows.append(row)
+    return csv_text(rows)
+
+
+def title(standings: Standings) -> str:
+    unfinished = f", {standings.unfinished_games} unfinished" if standings.unfinished_games else ""
+    return f"{standings.tournament or 'All games'}: {count(standings.games, 'game')}{unfinished}"
+
+
+def marks(player: Standing) -> list[str]:
+    mark = PlayerRecord(player.name, "", player.kind, player.constrained).mark
+    found = {mark: True, "fallback": player.fallback_moves, "changed": player.changes}
+    return [word for word, applies in found.items() if word and applies]
+
+
+def label(player: Standing) -> str:
+    return f"{player.name} [{', '.join(marks(player))}]" if marks(player) else player.name
+
+
+def grids(standings: Standings) -> list[Grid]:
+    players = standings.players
+    several = [
+        len({getattr(one, key) for one in players} - {None}) > 1
+        for key in ("group", "group_without_forfeits")
+    ]
+
+    def grid(headings: list[str], rows: list[list[str]], *words: int) -> Grid:
+        named = [
+            [str(rank), label(one), *row]
+            for rank, (one, row) in enumerate(zip(players, rows, strict=True), 1)
+        ]
+        return Grid(["#", "Player", *headings], named, (1, *words))
+
+    found = [
+        grid(
+            ["Games", "Points", "W", "D", "L", "SB", "Rating", "95%"],
+            [
+                [
+                    *(
+                        str(one.games),
+                        points(one.points),
+                        str(one.wins),
+                        str(one.draws),
+                        str(one.losses),
+                    ),
+                    f"{one.sonneborn_berger:.2f}",
+                    *_rating(one.rating, one.rating_high, one.group if several[0] else None),
+                ]
+                for one in players
+            ],
+        )
+    ]
+    if 2 < len(players) <= _LARGEST_CROSSTABLE:
+        cells = [[_against(one, other) for other in players] for one in players]
+        found.append(grid([str(rank + 1) for rank in range(len(players))], cells))
+    if any(one.forfeits for one in players):
+        rows = [
+            [
+                f"{points(one.points_without_forfeits)}/{one.games_without_forfeits}",
+                *_rating(
+                    one.rating_without_forfeits,
+                    one.rating_high_without_forfeits,
+                    one.group_without_forfeits if several[1] else None,
+                ),
+            ]
+            for one in players
+        ]
+        found.append(grid(["Without forfeits", "Rating", "95%"], rows))
+    if any(one.requests is not None for one in players):
+        found.append(
+            grid(
+                ["Forfeits", "Mistakes", "Tokens", "Cost", "s/move"],
+                list(map(_conduct, players)),
+                3,
+            )
+        )
+    return found
+
+
+def _rating(value: float | None, high: float | None, group: int | None) -> list[str]:
+    if value is None or high is None:
+        return ["–", ""]
+    return [
+        f"{round(value)}" + (f" (group {group})" if group else ""),
+        f"±{high - value:.0f}" if high > value else "anchor",
+    ]
+
+
+def _against(player: Standing, other: Standing) -> str:
+    cell = player.against.get(other.name)
+    return f"{points(cell['points'])}/{cell['games']}" if cell else "·" if player is other else ""
+
+
+def _conduct(player: Standing) -> list[str]:
+    mistakes = [
+        f"{times} {kind.replace('_', ' ')}" for kind, times in player.mistakes.items() if times
+    ]
+    counts = player.input_tokens, player.output_tokens
+    return [
+        str(player.forfeits),
+        ", ".join(mistakes) or "none",
+        number(None if None in counts else sum(filter(None, counts))),
+        dollars(player.cost_usd),
+        "–" if player.seconds_per_move is None else f"{player.seconds_per_move:.2f}",
+    ]
+
+
+def notes(standings: Standings) -> list[str]:
+    players, found = standings.players, []
+    if standings.match:
+        found += _match_notes(standings.match)
+    if standings.first_move_advantage is not None:
+        base = f"are anchored to {standings.anchor}" if standings.anchor else "average 0"
+        found.append(
+            f"Ratings {base}. Moving first is worth {round(standings.first_move_advantage):+}."
+        )
+    if standings.distinct_games < standings.games:
+        found.append(
+            f"Only {count(standings.distinct_games, 'distinct game')} among {standings.games}: "
+            'repeats count for points, not for ratings. For variety, set openings = "builtin".'
+        )
+    if any((one.group or 1) > 1 or (one.group_without_forfeits or 1) > 1 for one in players):
+        found.append("Ratings in different groups are not comparable: no games link them.")
+    if standings.unfinished_games:
+        found.append("Unfinished games are not scored or rated, but what they cost is counted.")
+    if any(one.constrained for one in players):
+        found.append(
+            "constrained: a schema allowed only legal moves, so it could not play an illegal one."
+        )
+    for one in players:
+        if one.fallback_moves:
+            found.append(
+                f"fallback: {one.name}: another model made {one.fallback_moves} of its moves."
+            )
+        found += [f"changed: {one.name}: {change}." for change in one.changes]
+    return found + [f"changed: the tournament's {change}." for change in standings.changes]
+
+
+def _match_notes(match: Match) -> list[str]:
+    found = [
+        f"{match.player} against {match.opponent}: Elo {match.elo:+.1f} ± {match.elo_margin:.1f}, "
+        f"likelihood of superiority {match.likelihood_of_superiority:.1%}."
+    ]
+    if test := match.sprt:
+        verdict = {
+            "H1": f"H1 accepted: {test['elo1']:+g} Elo fits better than {test['elo0']:+g}",
+            "H0": f"H0 accepted: {test['elo0']:+g} Elo fits better than {test['elo1']:+g}",
+            None: "undecided",
+        }[test["verdict"]]
+        bounds = f"({test['lower']:.2f}, {test['upper']:.2f})"
+        found.append(
+            f"SPRT after {count(test['pairs'], 'pair')}: LLR {test['llr']:.2f} {bounds}, {verdict}."
+        )
+    return found

@@ -1,0 +1,154 @@
+"""Opening the database: a new one is made, an older one upgraded, any other left untouched."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from sqlite_utils import Database
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
+
+from chess_agents.errors import InputError, StorageError
+from chess_agents.store.schema import APPLICATION_ID, VERSION, migrations
+
+_BUSY_SECONDS = 60
+
+
+def database_path(given: str | os.PathLike[str] | None) -> Path:
+    return Path(given or os.environ.get("CHESS_AGENTS_DB") or "games/games.db").expanduser()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class Store:
+    """An open database. Reading one that does not exist finds nothing and creates nothing."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, *, write: bool = False) -> None:
+        self.path = database_path(path)
+        try:
+            self.db = Database(_connect(self.path, write=write), execute_plugins=False)
+            try:
+                self._prepare(write=write)
+            except BaseException:
+                self.db.close()
+                raise
+        except (OSError, sqlite3.Error) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            if isinstance(error, FileExistsError):
+                cause = f"{error.filename} is not a folder"
+            action = "write" if write else "read"
+            raise InputError(f"Cannot {action} the database {self.path}: {cause}.") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[sqlite3.Row]:
+        cursor = self.db.conn.cursor()
+        cursor.row_factory = sqlite3.Row
+        try:
+            yield from cursor.execute(sql, parameters)
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"Cannot read the database {self.path}: {error}.") from None
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        """The first column of the first row, or None."""
+        return next((row[0] for row in self.rows(sql, parameters)), None)
+
+    def insert(self, table: str, row: dict[str, Any]) -> int:
+        # Table.insert looks the schema up on every call, which is too slow for each move.
+        sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        return self.db.conn.execute(sql, tuple(row.values())).lastrowid or 0
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        try:
+            with self._locked():
+                yield
+        except sqlite3.Error as error:
+            raise StorageError(f"Cannot write the database {self.path}: {error}.") from error
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        # Taking the write lock first lets it wait its turn behind other processes.
+        with self.db.conn:
+            self.db.conn.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _prepare(self, *, write: bool) -> None:
+        if self._version() < VERSION:
+            with self._locked():
+                self._version()
+                migrations.apply(self.db)
+                self.db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.db.execute(f"PRAGMA user_version = {VERSION}")
+        if write:
+            # SQLite does not wait for other processes when it changes the journal mode.
+            Retrying(
+                retry=retry_if_exception(lambda error: "locked" in str(error)),
+                wait=wait_random(0.01, 0.1),
+                stop=stop_after_delay(_BUSY_SECONDS),
+                reraise=True,
+            )(self.db.conn.execute, "PRAGMA journal_mode = WAL")
+            # A commit then survives any crash of ours, without waiting for the disk.
+            self.db.conn.execute("PRAGMA synchronous = NORMAL")
+            with self._locked():  # A read-only file should fail now, not after a paid reply.
+                self.db.conn.execute(f"PRAGMA user_version = {VERSION}")
+
+    def _version(self) -> int:
+        return _checked_version(self.db.conn, self.path)
+
+
+def _connect(path: Path, *, write: bool) -> sqlite3.Connection:
+    if path.is_dir():
+        raise InputError(f"The database {path} is a folder. Name a file, such as games.db.")
+    if path.exists() and path.stat().st_size:
+        _refuse_if_not_ours(path)
+        if not write and not os.access(path.resolve().parent, os.W_OK):
+            is_live = path.with_name(path.name + "-wal").exists()
+            return sqlite3.connect(_uri(path, "mode=ro" if is_live else "immutable=1"), uri=True)
+    elif not write:
+        return sqlite3.connect(":memory:")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return sqlite3.connect(path, timeout=_BUSY_SECONDS)
+
+
+def _refuse_if_not_ours(path: Path) -> None:
+    """Look without locking, recovering or checkpointing: each would write to a foreign file."""
+    with closing(sqlite3.connect(_uri(path, "immutable=1"), uri=True)) as connection:
+        try:
+            _checked_version(connection, path)
+        except sqlite3.DatabaseError as error:
+            # Any other error may come of looking while another process writes.
+            if error.sqlite_errorname == "SQLITE_NOTADB":
+                raise _foreign(path) from None
+
+
+def _checked_version(connection: sqlite3.Connection, path: Path) -> int:
+    application, version, tables = connection.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if application != APPLICATION_ID and (application or version or tables):
+        raise _foreign(path)
+    if version > VERSION:
+        raise InputError(
+            f"{path} was written by a newer Chess Agents (format {version}; this one reads up to "
+            f"{VERSION}). Upgrade to open it. It was left untouched."
+        )
+    return int(version)
+
+
+def _foreign(path: Path) -> InputError:
+    return InputError(f"{path} is not a Chess Agents database. It was left untouched.")
+
+
+def _uri(path: Path, query: str) -> str:
+    return f"{path.resolve().as_uri()}?{query}"

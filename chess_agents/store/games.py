@@ -1,0 +1,162 @@
+"""Creating games and reading them back."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any
+
+from chess_agents.errors import InputError
+from chess_agents.game.events import MovePlayed
+from chess_agents.game.records import GameRecord, PlayerRecord, Start, Totals
+from chess_agents.store.database import Store
+
+# A failed request that reported no tokens adds nothing; an answered one makes a sum unknown.
+BILLED = "(error IS NULL OR input_tokens IS NOT NULL)"
+# The name of the player behind a row that has a colour and is joined to its game.
+PLAYER_OF = "CASE color WHEN 'white' THEN white ELSE black END"
+
+
+def _sum_or_unknown(column: str) -> str:
+    return (
+        f"CASE WHEN total({column} IS NULL AND {BILLED}) = 0 "
+        f"THEN coalesce(sum({column}), 0) END AS {column}"
+    )
+
+
+# The columns of Totals, over any set of requests.
+TOTALS = ", ".join(
+    [
+        "count(*) - count(error) AS requests",
+        "count(error) AS failed_requests",
+        *(_sum_or_unknown(field.name) for field in fields(Totals)[2:]),
+    ]
+)
+
+_GAMES = """
+SELECT games.*, tournaments.name AS tournament
+FROM games LEFT JOIN tournaments ON tournaments.id = tournament_id
+"""
+
+
+def totals_from(row: sqlite3.Row) -> Totals:
+    values = {field.name: row[field.name] for field in fields(Totals)}
+    if values["cost_usd"] is not None:
+        values["cost_usd"] = round(float(values["cost_usd"]), 10)
+    return Totals(**values)
+
+
+def player_id(store: Store, player: PlayerRecord) -> int:
+    settings = json.dumps(player.settings, ensure_ascii=False, sort_keys=True)
+    sql = "SELECT id FROM players WHERE name = ? AND settings = ?"
+    return store.value(sql, [player.name, settings]) or store.insert(
+        "players",
+        {
+            "name": player.name,
+            "model": player.model,
+            "kind": player.kind,
+            "constrained": player.constrained,
+            "settings": settings,
+        },
+    )
+
+
+def load_players(store: Store) -> dict[int, PlayerRecord]:
+    return {row["id"]: _player_from(row) for row in store.rows("SELECT * FROM players")}
+
+
+def create_game(
+    store: Store,
+    white: PlayerRecord,
+    black: PlayerRecord,
+    start: Start,
+    moves: Sequence[MovePlayed],
+    **columns: Any,
+) -> int:
+    """Add a game and its first moves, inside the caller's transaction."""
+    game_id = store.insert(
+        "games",
+        {
+            "white": white.name,
+            "black": black.name,
+            "white_id": player_id(store, white),
+            "black_id": player_id(store, black),
+            "start_fen": start.fen,
+            "chess960": start.chess960,
+            "opening": start.name,
+            **columns,
+        },
+    )
+    for move in moves:
+        row = {field.name: getattr(move, field.name) for field in fields(move)}
+        store.insert("moves", {"game_id": game_id, **row})
+    return game_id
+
+
+def reseat(store: Store, game_id: int, white: PlayerRecord, black: PlayerRecord) -> None:
+    """Note the settings that an unfinished game goes on with."""
+    store.db.conn.execute(
+        "UPDATE games SET white_id = ?, black_id = ? WHERE id = ?",
+        (player_id(store, white), player_id(store, black), game_id),
+    )
+
+
+def load_game(store: Store, game_id: int) -> GameRecord:
+    if 0 < game_id < 2**63:
+        for row in store.rows(f"{_GAMES} WHERE games.id = ?", [game_id]):
+            return _game_from(store, row)
+    raise InputError(f"There is no game {game_id} in {store.path}. 'games' lists them.")
+
+
+def latest_game_id(store: Store) -> int:
+    sql = "SELECT id FROM games WHERE started_at IS NOT NULL ORDER BY started_at DESC, id DESC"
+    if game_id := store.value(sql):
+        return int(game_id)
+    raise InputError(f"There are no games in {store.path} yet. Start one with 'play'.")
+
+
+def iter_games(store: Store, tournament_id: int | None = None) -> Iterator[GameRecord]:
+    where, parameters = within(tournament_id)
+    for row in store.rows(f"{_GAMES} WHERE {where} ORDER BY games.id", parameters):
+        yield _game_from(store, row)
+
+
+def within(tournament_id: int | None) -> tuple[str, list[int]]:
+    """A condition on `games` and its parameters: one tournament's games, or all."""
+    return ("1", []) if tournament_id is None else ("games.tournament_id = ?", [tournament_id])
+
+
+def _game_from(store: Store, row: sqlite3.Row) -> GameRecord:
+    moves = tuple(
+        MovePlayed(*move)
+        for move in store.rows(
+            "SELECT ply, color, uci, san, fen, remark, seconds, source FROM moves"
+            " WHERE game_id = ? ORDER BY ply",
+            [row["id"]],
+        )
+    )
+    book = tuple(move.uci for move in moves if move.source == "book")
+    white, black = (
+        _player_from(next(store.rows("SELECT * FROM players WHERE id = ?", [row[column]])))
+        for column in ("white_id", "black_id")
+    )
+    spent = next(store.rows(f"SELECT {TOTALS} FROM requests WHERE game_id = ?", [row["id"]]))
+    plain = "id seed max_plies tournament round result termination detail started_at"
+    return GameRecord(
+        white=white,
+        black=black,
+        start=Start(row["start_fen"], bool(row["chess960"]), book, row["opening"]),
+        moves=moves,
+        totals=totals_from(spent),
+        **{column: row[column] for column in plain.split()},
+    )
+
+
+def _player_from(row: sqlite3.Row) -> PlayerRecord:
+    return PlayerRecord(
+        row["name"],
+        row["model"],
+        row["kind"],
+        bool(row["constrained"]),
+        json.loads(row["settings"]),
+    )

@@ -1,0 +1,156 @@
+"""Tournaments, their schedules, and what they have spent."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from chess_agents.errors import InputError, suggest
+from chess_agents.game.events import Usage
+from chess_agents.store.database import Store, now
+from chess_agents.store.games import BILLED, PLAYER_OF
+from chess_agents.store.transcripts import usage_from
+
+_GAME_TABLES = ("moves", "messages", "requests", "mistakes", "reductions", "hook_changes")
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTournament:
+    id: int
+    name: str
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Fixture:
+    """A tournament's game, as far as scheduling cares."""
+
+    id: int
+    round: int
+    meeting: int
+    white: str
+    black: str
+    is_finished: bool
+    is_started: bool
+    is_paid_for: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Spent:
+    cost_usd: float
+    tokens: int
+    requests_of_unknown_cost: int
+
+
+def find_tournament(store: Store, name: str) -> StoredTournament | None:
+    for row in store.rows("SELECT id, name, settings FROM tournaments WHERE name = ?", [name]):
+        return StoredTournament(row["id"], row["name"], json.loads(row["settings"]))
+    return None
+
+
+def tournament_names(store: Store) -> list[str]:
+    """The most recently run first."""
+    sql = "SELECT name FROM tournaments ORDER BY last_run_at DESC, id DESC"
+    return [row["name"] for row in store.rows(sql)]
+
+
+def load_tournament(store: Store, name: str | None) -> StoredTournament:
+    """By default, the latest."""
+    names = tournament_names(store)
+    if found := find_tournament(store, name or next(iter(names), "")):
+        return found
+    if not names:
+        raise InputError(f"There is no tournament in {store.path}. '--all' pools single games.")
+    raise InputError(f"There is no tournament {name!r}.{suggest(name or '', names[:50])}")
+
+
+def tournament_id(store: Store, name: str | None) -> int | None:
+    """For narrowing a list of games: no name means all of them."""
+    return None if name is None else load_tournament(store, name).id
+
+
+def save_tournament(store: Store, name: str, settings: dict[str, Any]) -> int:
+    store.db.conn.execute(
+        "INSERT INTO tournaments (name, settings, created_at, last_run_at)"
+        " VALUES (:name, :settings, :now, :now)"
+        " ON CONFLICT (name) DO UPDATE SET settings = :settings, last_run_at = :now",
+        {"name": name, "settings": json.dumps(settings, ensure_ascii=False), "now": now()},
+    )
+    return int(store.value("SELECT id FROM tournaments WHERE name = ?", [name]))
+
+
+def game_settings(store: Store, game_id: int) -> dict[str, Any]:
+    """The caps and adjudication that a game is played under: its tournament's, or its own."""
+    sql = """
+        SELECT coalesce(tournaments.settings, games.settings)
+        FROM games LEFT JOIN tournaments ON tournaments.id = tournament_id WHERE games.id = ?
+    """
+    return dict(json.loads(store.value(sql, [game_id]) or "{}"))
+
+
+def save_game_settings(store: Store, game_id: int, settings: dict[str, Any]) -> None:
+    store.db.conn.execute(
+        "UPDATE games SET settings = ? WHERE id = ?", (json.dumps(settings), game_id)
+    )
+
+
+def fixtures(store: Store, tournament_id: int) -> list[Fixture]:
+    sql = f"""
+        SELECT id, round, meeting, white, black, result != '*', started_at IS NOT NULL,
+            EXISTS (SELECT 1 FROM requests WHERE game_id = games.id AND {BILLED})
+        FROM games WHERE tournament_id = ? ORDER BY id
+    """
+    return [Fixture(*row) for row in store.rows(sql, [tournament_id])]
+
+
+def players_who_played(store: Store, scope: str, scope_id: int) -> set[str]:
+    """Those with a move or a reply on record. `scope` is the column `id` or `tournament_id`."""
+    sql = f"""
+        SELECT {PLAYER_OF} FROM games JOIN moves ON game_id = games.id
+        WHERE games.{scope} = ? AND source != 'book'
+        UNION SELECT {PLAYER_OF} FROM games JOIN requests ON game_id = games.id
+        WHERE games.{scope} = ? AND error IS NULL
+    """
+    return {row[0] for row in store.rows(sql, [scope_id, scope_id])}
+
+
+def delete_game(store: Store, game_id: int) -> None:
+    for table in _GAME_TABLES:
+        store.db.conn.execute(f"DELETE FROM {table} WHERE game_id = ?", [game_id])
+    store.db.conn.execute("DELETE FROM games WHERE id = ?", [game_id])
+
+
+def record_change(
+    store: Store,
+    tournament_id: int | None,
+    game_id: int | None,
+    player: str | None,
+    difference: str,
+) -> None:
+    where = {"tournament_id": tournament_id, "game_id": game_id, "player": player}
+    store.insert("changes", {**where, "difference": difference, "accepted_at": now()})
+
+
+def spent(store: Store, scope: str, scope_id: int) -> Spent:
+    sql = f"""
+        SELECT total(cost_usd), total(input_tokens) + total(output_tokens),
+            total(cost_usd IS NULL AND {BILLED})
+        FROM games JOIN requests ON game_id = games.id WHERE games.{scope} = ?
+    """
+    cost, tokens, unknown = next(store.rows(sql, [scope_id]))
+    return Spent(cost, int(tokens), int(unknown))
+
+
+def price_unpriced(
+    store: Store, scope: str, scope_id: int, cost: Callable[[str, str, Usage], float | None]
+) -> None:
+    """Fill in costs that were unknown, from `cost(player, model, usage)`."""
+    sql = f"""
+        SELECT requests.*, {PLAYER_OF} AS player FROM games JOIN requests ON game_id = games.id
+        WHERE games.{scope} = ? AND cost_usd IS NULL AND input_tokens IS NOT NULL
+    """
+    for row in list(store.rows(sql, [scope_id])):
+        if (dollars := cost(row["player"], row["model"], usage_from(row))) is not None:
+            store.db.conn.execute(
+                "UPDATE requests SET cost_usd = ? WHERE id = ?", (dollars, row["id"])
+            )

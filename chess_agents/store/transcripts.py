@@ -1,0 +1,113 @@
+"""Reading and searching what was said."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+
+from chess_agents.game.events import (
+    Attempt,
+    HookChanged,
+    MessageSent,
+    MistakeMade,
+    RequestMade,
+    ThreadReduced,
+    Usage,
+)
+from chess_agents.game.messages import Message, ToolCall
+from chess_agents.game.records import Transcript
+from chess_agents.store.database import Store
+
+MOST_HITS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    game: int
+    ply: int
+    color: str
+    chat: str
+    role: str
+    excerpt: str
+
+
+def load_transcript(store: Store, game_id: int) -> Transcript:
+    def rows(columns: str, table: str) -> Iterator[sqlite3.Row]:
+        return store.rows(f"SELECT {columns} FROM {table} WHERE game_id = ? ORDER BY id", [game_id])
+
+    options = "(SELECT options FROM request_options WHERE request_options.id = options_id)"
+    player = "(SELECT settings FROM players WHERE players.id = player_id)"
+    hook_columns = "ply, color, hook, point, after_message, original, replacement, blocked"
+    return Transcript(
+        messages=tuple(map(_message_from, rows("*", "messages"))),
+        requests=tuple(
+            map(_request_from, rows(f"*, {options} AS options, {player} AS player", "requests"))
+        ),
+        mistakes=tuple(
+            MistakeMade(*row) for row in rows("ply, color, kind, attempt, reply", "mistakes")
+        ),
+        reductions=tuple(map(_reduction_from, rows("*", "reductions"))),
+        hook_changes=tuple(
+            HookChanged(*row[:-1], bool(row[-1]))  # type: ignore[call-arg]
+            for row in rows(hook_columns, "hook_changes")
+        ),
+    )
+
+
+def search(store: Store, words: str, game_id: int | None = None) -> list[Hit]:
+    """Messages that hold all the words. The words are text, never query syntax."""
+    query = " ".join('"' + word.replace('"', '""') + '"' for word in words.split())
+    sql = """
+        SELECT game_id, ply, color, chat, role, snippet(messages_fts, -1, '', '', '…', 24)
+        FROM messages_fts JOIN messages ON messages.id = messages_fts.rowid
+        WHERE messages_fts MATCH ? AND game_id = coalesce(?, game_id)
+        ORDER BY game_id, number LIMIT ?
+    """
+    return [Hit(*row) for row in store.rows(sql, [query, game_id, MOST_HITS])] if query else []
+
+
+def _message_from(row: sqlite3.Row) -> MessageSent:
+    message = Message(
+        role=row["role"],
+        content=row["content"],
+        tool_calls=tuple(ToolCall(**call) for call in json.loads(row["tool_calls"] or "[]")),
+        tool_call_id=row["tool_call_id"],
+        reasoning=row["reasoning"],
+        cut_off=bool(row["cut_off"]),
+        provider_data=json.loads(row["provider_data"] or "null"),
+        number=row["number"],
+    )
+    return MessageSent(row["ply"], row["color"], row["chat"], message)
+
+
+def usage_from(row: sqlite3.Row) -> Usage:
+    return Usage(*(row[field.name] for field in fields(Usage)))
+
+
+def _request_from(row: sqlite3.Row) -> RequestMade:
+    attempt = Attempt(
+        model=row["model"],
+        api=row["api"],
+        options=json.loads(row["options"]),
+        seconds=row["seconds"],
+        usage=usage_from(row),
+        cost_usd=row["cost_usd"],
+        finish_reason=row["finish_reason"],
+        error=row["error"],
+        fallback=bool(row["fallback"]),
+    )
+    player = json.loads(row["player"] or "null")
+    return RequestMade(row["ply"], row["color"], row["purpose"], attempt, row["reply"], player)
+
+
+def _reduction_from(row: sqlite3.Row) -> ThreadReduced:
+    return ThreadReduced(
+        row["ply"],
+        row["color"],
+        reducer=row["reducer"],
+        step=row["step"],
+        after=row["after_message"],
+        removed=tuple(json.loads(row["removed"])),
+        inserted=tuple((place, number) for place, number in json.loads(row["inserted"])),
+        note=row["note"],
+    )
