@@ -1,0 +1,1 @@
+"""UCI engines, as players and as judges of a position."""

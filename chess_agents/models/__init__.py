@@ -1,0 +1,1 @@
+"""Asking a language model: providers, retries, prices and the local model."""

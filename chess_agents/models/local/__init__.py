@@ -1,0 +1,1 @@
+"""A real model on this machine, served on loopback by a child process."""

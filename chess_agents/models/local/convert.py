@@ -1,0 +1,109 @@
+"""Converting a SmolLM2 checkpoint from safetensors to GGUF at 8 bits, without torch."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+from numpy.typing import NDArray
+
+_Q8 = gguf.GGMLQuantizationType.Q8_0
+
+
+@dataclass
+class Checkpoint:
+    config: dict[str, Any]
+    tokenizer: dict[str, Any]
+    tokenizer_config: dict[str, Any]
+
+    def is_convertible(self) -> bool:
+        """Any other architecture or tokenizer would convert without error, and talk nonsense."""
+        steps = (self.tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
+        return (
+            self.config.get("model_type") == "llama"
+            and not self.config.get("rope_scaling")
+            and [step["type"] for step in steps] == ["Digits", "ByteLevel"]
+            and isinstance(self.tokenizer_config.get("chat_template"), str)
+        )
+
+    def write_gguf(self, shards: list[Path], target: Path, name: str) -> None:
+        writer = gguf.GGUFWriter(target, "llama")
+        writer.add_name(name)
+        self._describe_network(writer)
+        self._describe_tokenizer(writer)
+        names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, self.config["num_hidden_layers"])
+        for source_name, tensor in (entry for shard in shards for entry in _tensors(shard)):
+            tensor_name = names.get_name(source_name, try_suffixes=(".weight", ".bias"))
+            if tensor_name is None:
+                continue
+            if "q_proj" in source_name:
+                tensor = _interleaved(tensor, self.config["num_attention_heads"])
+            elif "k_proj" in source_name:
+                tensor = _interleaved(tensor, self.config["num_key_value_heads"])
+            if tensor.ndim == 2:
+                writer.add_tensor(tensor_name, gguf.quants.quantize(tensor, _Q8), raw_dtype=_Q8)
+            else:
+                writer.add_tensor(tensor_name, tensor)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+        writer.close()
+
+    def _describe_network(self, writer: gguf.GGUFWriter) -> None:
+        config = self.config
+        writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+        writer.add_block_count(config["num_hidden_layers"])
+        writer.add_context_length(config["max_position_embeddings"])
+        writer.add_embedding_length(config["hidden_size"])
+        writer.add_feed_forward_length(config["intermediate_size"])
+        writer.add_head_count(config["num_attention_heads"])
+        writer.add_head_count_kv(config["num_key_value_heads"])
+        writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+        writer.add_rope_freq_base(config["rope_theta"])
+        writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
+
+    def _describe_tokenizer(self, writer: gguf.GGUFWriter) -> None:
+        model, added = self.tokenizer["model"], self.tokenizer["added_tokens"]
+        by_id = {number: token for token, number in model["vocab"].items()}
+        by_id |= {token["id"]: token["content"] for token in added}
+        special = {token["id"] for token in added if token["special"]}
+        ids = range(self.config["vocab_size"])
+        writer.add_tokenizer_model("gpt2")
+        writer.add_tokenizer_pre("smollm")
+        writer.add_token_list([by_id.get(number, f"[PAD{number}]") for number in ids])
+        writer.add_token_types(
+            [
+                gguf.TokenType.CONTROL if number in special else gguf.TokenType.NORMAL
+                for number in ids
+            ]
+        )
+        writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in model["merges"]])
+        writer.add_bos_token_id(self.config["bos_token_id"])
+        writer.add_eos_token_id(self.config["eos_token_id"])
+        writer.add_add_bos_token(False)
+        writer.add_chat_template(self.tokenizer_config["chat_template"])
+
+
+def _tensors(shard: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
+    # The safetensors library cannot give bfloat16 to numpy.
+    data = np.memmap(shard, np.uint8, mode="r")
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+    for name, entry in json.loads(data[8:start].tobytes()).items():
+        if name == "__metadata__":
+            continue
+        begin, end = entry["data_offsets"]
+        raw = np.asarray(data[start + begin : start + end])
+        if entry["dtype"] == "BF16":
+            values = (raw.view("<u2").astype(np.uint32) << 16).view(np.float32)
+        else:
+            values = raw.view({"F16": "<f2", "F32": "<f4"}[entry["dtype"]]).astype(np.float32)
+        yield name, values.reshape(entry["shape"])
+
+
+def _interleaved(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
+    """llama.cpp rotates neighbouring pairs of a head's rows; the checkpoint pairs its halves."""
+    halves = weights.reshape(heads, 2, -1, *weights.shape[1:])
+    return halves.swapaxes(1, 2).reshape(weights.shape)

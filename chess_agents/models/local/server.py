@@ -1,0 +1,53 @@
+"""Starting and stopping the process that serves a local model."""
+
+import asyncio
+import contextlib
+import json
+import secrets
+import sys
+
+from chess_agents.errors import InputError
+from chess_agents.models.endpoints import Endpoint
+
+_WITHOUT_A_MODEL = (
+    "To see a game with no model, run: chess-agents play --white random --black greedy"
+)
+
+
+class LocalServer:
+    """A child process, so that a crash in llama.cpp takes no game with it."""
+
+    endpoint: Endpoint
+    takes_tools: bool
+    slots: int
+
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._process: asyncio.subprocess.Process | None = None
+
+    async def start(self) -> None:
+        process = self._process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "chess_agents.models.local.serve"),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            # Ctrl-C is for us: the server must outlive it to finish the replies in flight.
+            start_new_session=True,
+        )
+        assert process.stdin and process.stdout
+        # A key keeps other users of this machine, and web pages, out of the server.
+        key = secrets.token_urlsafe(24)
+        process.stdin.write(json.dumps({"model": self._model, "key": key}).encode() + b"\n")
+        report = json.loads(await process.stdout.readline() or "{}")
+        if "url" not in report:
+            cause = report.get("error") or f"its server died with status {await process.wait()}."
+            raise InputError(
+                f"Cannot run the local model {self._model}: {cause}\n{_WITHOUT_A_MODEL}"
+            )
+        self.endpoint = Endpoint(report["url"] + "/v1", "chat", key, secrets=(key,))
+        self.takes_tools, self.slots = report["takes_tools"], report["slots"]
+
+    async def stop(self) -> None:
+        if self._process:
+            with contextlib.suppress(ProcessLookupError):
+                self._process.kill()
+            await self._process.communicate()

@@ -1,0 +1,126 @@
+"""Finding a model's GGUF file: on disk, on the Hugging Face hub, or converted once and cached."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import huggingface_hub as hub
+from filelock import FileLock
+from huggingface_hub import errors as hub_errors
+
+from chess_agents.errors import InputError
+from chess_agents.text import one_line
+
+_PREFERRED_QUANTISATIONS = ("q4_k_m", "q8_0")
+_SHARD = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
+
+
+def find_weights(model: str) -> Path:
+    """`model` is a path, ORG/REPO, or ORG/REPO/FILE.gguf."""
+    path = Path(model).expanduser()
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise InputError(f"{path} is not a GGUF file.")
+        return path
+    on_hub = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?:/(.+\.gguf))?", model)
+    if not on_hub or (on_hub[1].endswith(".gguf") and not on_hub[2]):
+        raise InputError("there is no such file, and it is not a hub name such as ORG/REPO.")
+    repo, filename = on_hub.groups()
+    folder = Path(hub.cached_assets_path("chess-agents", repo))
+    with FileLock(folder / "lock"), _hub_errors(model):
+        converted, choice = folder / "model-q8_0.gguf", folder / "chosen-file.txt"
+        if not filename and converted.exists():
+            return converted
+        if not filename and choice.exists():
+            filename = choice.read_text()
+        if not filename:
+            files = hub.list_repo_files(repo)
+            if not (filename := _choose_gguf(repo, files)):
+                return _convert(repo, files, converted)
+            with _replacing(choice) as partial:
+                partial.write_text(filename)
+        return _download_gguf(repo, filename)
+
+
+def _choose_gguf(repo: str, files: list[str]) -> str | None:
+    models = [name for name in files if name.endswith(".gguf") and "mmproj" not in name.lower()]
+    models = [name for name in models if not (shard := _SHARD.search(name)) or int(shard[1]) == 1]
+    preferred = [
+        name for kind in _PREFERRED_QUANTISATIONS for name in models if kind in name.lower()
+    ]
+    if len(models) > 1 and not preferred:
+        raise InputError(
+            f"name one file, as in local:{repo}/{models[0]}. It has {', '.join(models)}."
+        )
+    return next(iter(preferred or models), None)
+
+
+def _download_gguf(repo: str, filename: str) -> Path:
+    names = [filename]
+    if shard := _SHARD.search(filename):
+        stem, total = filename[: shard.start()], int(shard[2])
+        names = [f"{stem}-{part:05}-of-{total:05}.gguf" for part in range(1, total + 1)]
+    return next(iter([_download(repo, name) for name in names]))
+
+
+def _download(repo: str, filename: str) -> Path:
+    # The hub's client moves a file into its cache only once all of it has arrived.
+    cached = hub.try_to_load_from_cache(repo, filename)
+    if isinstance(cached, str):
+        return Path(cached)
+    if not filename.endswith(".json"):
+        print(f"Downloading {repo}/{filename} (once)…", file=sys.stderr)
+    return Path(hub.hf_hub_download(repo, filename))
+
+
+def _convert(repo: str, files: list[str], target: Path) -> Path:
+    from chess_agents.models.local.convert import Checkpoint
+
+    shards = sorted(name for name in files if re.fullmatch(r"model[\w-]*\.safetensors", name))
+    described_by = ["config.json", "tokenizer.json", "tokenizer_config.json"]
+    advice = "Name a repository or a file in the GGUF format."
+    if not shards or not set(described_by) <= set(files):
+        raise InputError(f"it has no GGUF file, and no weights that can be converted. {advice}")
+    checkpoint = Checkpoint(
+        *(json.loads(_download(repo, name).read_bytes()) for name in described_by)
+    )
+    if not checkpoint.is_convertible():
+        raise InputError(f"it has no GGUF file, and only SmolLM2 models are converted. {advice}")
+    paths = [_download(repo, name) for name in shards]
+    print(f"Converting {repo} (once)…", file=sys.stderr)
+    with _replacing(target) as partial:
+        checkpoint.write_gguf(paths, partial, name=repo)
+    return target
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[Path]:
+    """A file to write that becomes the target only when it is whole."""
+    partial = target.with_suffix(".partial")
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _hub_errors(model: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except hub_errors.GatedRepoError:
+        raise InputError("it is gated: accept its terms on the hub and set HF_TOKEN.") from None
+    except (hub_errors.RepositoryNotFoundError, hub_errors.RemoteEntryNotFoundError):
+        raise InputError(f"{model} is neither a file here nor on the Hugging Face hub.") from None
+    except Exception as error:  # The hub's client lets many kinds of network error through.
+        cause = one_line(str(error), 300) or type(error).__name__
+        raise InputError(f"it could not be downloaded and prepared ({cause}).") from None

@@ -1,0 +1,83 @@
+"""The models of one run, and what they share: connections, limits, local servers, a budget."""
+
+from collections.abc import Iterable, Sequence
+
+from chess_agents.errors import InputError
+from chess_agents.models.budget import Budget
+from chess_agents.models.endpoints import Endpoint, find_endpoint
+from chess_agents.models.local.server import LocalServer
+from chess_agents.models.model import Model
+from chess_agents.models.prices import Pricing
+from chess_agents.models.throttle import Throttle
+from chess_agents.models.transport import Transport
+from chess_agents.settings.connection import Connection
+
+# A small model left alone can ramble until its context is full.
+_LOCAL_OUTPUT_TOKENS = 1024
+
+
+class ModelPool:
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self._servers: dict[str, LocalServer] = {}
+        self._transports: dict[Endpoint, Transport] = {}
+        self._throttles: dict[str, Throttle] = {}
+
+    def check(self, connections: Iterable[Connection]) -> None:
+        """Refuse, before anything is downloaded or spent, what could not be asked or capped."""
+        for connection in connections:
+            if connection.provider != "local":
+                find_endpoint(connection)
+            if self.budget.max_cost_usd is not None and not Pricing(connection).is_known:
+                raise InputError(
+                    f"max_cost_usd cannot be enforced: no price is known for {connection.model}. "
+                    "Give it price = { input = …, output = … } in dollars per million tokens, "
+                    "or cap max_tokens instead."
+                )
+
+    async def start(self, connections: Sequence[Connection]) -> None:
+        """Start the local servers, and set each endpoint's limits to the lowest asked for."""
+        by_url: dict[str, list[Connection]] = {}
+        for connection in connections:
+            if connection.provider == "local" and connection.model_name not in self._servers:
+                server = self._servers[connection.model_name] = LocalServer(connection.model_name)
+                await server.start()
+            by_url.setdefault(self._endpoint(connection).url, []).append(connection)
+        slots = {server.endpoint.url: server.slots for server in self._servers.values()}
+        for url, users in by_url.items():
+            # Queueing here, not in the server, keeps the wait out of a request's time and timeout.
+            concurrent = [slots.get(url), *(user.max_concurrent_requests for user in users)]
+            self._throttles[url] = Throttle(
+                min(filter(None, concurrent), default=None),
+                min(filter(None, (user.requests_per_minute for user in users)), default=None),
+            )
+
+    def takes_tools(self, connection: Connection) -> bool:
+        """False for a local model whose chat template would silently drop them."""
+        return connection.provider != "local" or self._servers[connection.model_name].takes_tools
+
+    def model(self, connection: Connection, player: str) -> Model:
+        endpoint = self._endpoint(connection)
+        if endpoint not in self._transports:
+            self._transports[endpoint] = Transport(endpoint)
+        connection = with_local_defaults(connection)
+        label = player if connection.model in player else f"{player} ({connection.model})"
+        transport, throttle = self._transports[endpoint], self._throttles[endpoint.url]
+        return Model(connection, endpoint, transport, throttle, self.budget, label)
+
+    async def close(self) -> None:
+        for server in self._servers.values():
+            await server.stop()
+        for transport in self._transports.values():
+            await transport.close()
+
+    def _endpoint(self, connection: Connection) -> Endpoint:
+        if connection.provider == "local":
+            return self._servers[connection.model_name].endpoint
+        return find_endpoint(connection)
+
+
+def with_local_defaults(connection: Connection) -> Connection:
+    if connection.provider == "local" and not connection.max_output_tokens:
+        return connection.changed(max_output_tokens=_LOCAL_OUTPUT_TOKENS)
+    return connection

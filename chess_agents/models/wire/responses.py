@@ -1,0 +1,112 @@
+"""OpenAI's Responses API, used without state so that a saved thread is all a restart needs."""
+
+from collections.abc import Sequence
+
+from chess_agents.game.events import Usage
+from chess_agents.game.messages import Message
+from chess_agents.models.faults import Fault
+from chess_agents.models.wire.base import (
+    Json,
+    Request,
+    Wire,
+    is_blank,
+    paragraphs,
+    present,
+    tokens,
+    tool_call,
+    valid_arguments,
+    valid_name,
+)
+
+
+class ResponsesWire(Wire):
+    api = "responses"
+    path = "/responses"
+
+    def encode_messages(self, messages: Sequence[Message]) -> Json:
+        items: list[Json] = []
+        for message in messages:
+            if is_blank(message):
+                continue
+            if message.role == "tool":
+                result = {"call_id": message.tool_call_id, "output": message.content}
+                items.append({"type": "function_call_output", **result})
+            elif message.role == "assistant":
+                items += self._assistant(message)
+            else:
+                items.append({"role": message.role, "content": message.content})
+        return {"input": items}
+
+    def _assistant(self, message: Message) -> list[Json]:
+        calls: list[Json] = [
+            {
+                "type": "function_call",
+                "call_id": call.id,
+                "name": valid_name(call.name),
+                "arguments": valid_arguments(call),
+            }
+            for call in message.tool_calls
+        ]
+        if not (output := self._kept(message).get("output")):
+            text = {"type": "message", "role": "assistant", "content": message.content}
+            return [text, *calls] if message.content.strip() else calls
+        items = [
+            item | (calls.pop(0) if item["type"] == "function_call" and calls else {})
+            for item in output
+        ]
+        # Reasoning that nothing follows, as in a cut-off reply, is refused.
+        while items and items[-1]["type"] == "reasoning":
+            items.pop()
+        return items
+
+    def _options(self, request: Request) -> Json:
+        effort = self.connection.reasoning_effort
+        schema = {"type": "json_schema", "name": "reply", "strict": True, "schema": request.schema}
+        # This API makes a tool strict unless told; the others do not.
+        tools = [
+            {"type": "function", **tool["function"], "strict": False} for tool in request.tools
+        ]
+        return {
+            "store": False,
+            "include": ["reasoning.encrypted_content"],
+            "max_output_tokens": self.connection.max_output_tokens,
+            "reasoning": {"effort": effort} if effort else None,
+            "tools": tools or None,
+            "text": {"format": schema} if request.schema else None,
+        }
+
+    def decode(self, body: Json) -> tuple[Message, str | None]:
+        status, output = body.get("status") or "completed", body["output"]
+        if status not in ("completed", "incomplete") or (status == "completed" and not output):
+            raise Fault("passing", f"a response that is {status}, with no answer")
+        finish_reason = (body.get("incomplete_details") or {}).get("reason") or status
+
+        def parts(kind: str, *names: str) -> list[Json]:
+            items = [item for item in output if item["type"] == kind]
+            return [part for item in items for name in names for part in item.get(name) or ()]
+
+        thoughts = parts("reasoning", "summary", "content")
+        message = Message(
+            "assistant",
+            paragraphs(
+                part.get("text") or part.get("refusal") for part in parts("message", "content")
+            ),
+            tuple(
+                tool_call(item.get("call_id"), item.get("name"), item.get("arguments"))
+                for item in output
+                if item["type"] == "function_call"
+            ),
+            reasoning=paragraphs(part.get("text") for part in thoughts) or None,
+            cut_off=finish_reason in ("max_output_tokens", "incomplete"),
+            provider_data=self._to_keep(output=[present(item) for item in output]),
+        )
+        return message, finish_reason
+
+    def usage(self, usage: Json) -> Usage:
+        return Usage(
+            input_tokens=tokens(usage, "input_tokens"),
+            cached_tokens=tokens(usage, "input_tokens_details", "cached_tokens"),
+            cache_write_tokens=tokens(usage, "input_tokens_details", "cache_write_tokens"),
+            output_tokens=tokens(usage, "output_tokens"),
+            reasoning_tokens=tokens(usage, "output_tokens_details", "reasoning_tokens"),
+        )
