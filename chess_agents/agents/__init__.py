@@ -1,0 +1,1 @@
+"""The players, the board proxy and their chats. The only importer of AutoGen."""

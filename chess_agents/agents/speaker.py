@@ -1,0 +1,134 @@
+"""A player's side of a nested chat: its thread, its hooks, and its requests."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from chess_agents.agents.builtin_hooks import create_hook
+from chess_agents.agents.hooks import Block, HookChain
+from chess_agents.agents.prompts import system_prompt
+from chess_agents.agents.protocols import build_request, read_calls
+from chess_agents.agents.table import Table, derived_seed
+from chess_agents.errors import Stop
+from chess_agents.game.events import Attempt, Color, Notice, RequestMade, Waiting
+from chess_agents.game.messages import Message, ToolCall
+from chess_agents.game.records import Transcript
+from chess_agents.models.faults import ContextFull
+from chess_agents.models.model import Answer, Model, Wait
+from chess_agents.models.wire.base import Json, Request
+from chess_agents.reducers.memory import Memory
+from chess_agents.settings.connection import Connection
+from chess_agents.settings.player import Player
+
+# The player's model, or another that its reducers ask.
+Models = Callable[[Connection | None], Model]
+
+
+class Speaker:
+    def __init__(
+        self, player: Player, color: Color, models: Models, table: Table, saved: Transcript
+    ) -> None:
+        self.player = player
+        self.color = color
+        self.table = table
+        self.memory = Memory(player, color, table.journal, saved, self._ask_for_reducer)
+        hooks = [create_hook(plugin) for plugin in player.hooks]
+        self.hooks = HookChain(hooks, table.game.id, player.title, table.referee, table.journal)
+        self._models = models
+        self._call_ids = {
+            call.id
+            for sent in saved.messages
+            if sent.color == color
+            for call in sent.message.tool_calls
+        }
+
+    @property
+    def turn(self) -> list[Message]:
+        """The messages of the turn in progress."""
+        thread = self.memory.thread
+        return thread.turn if thread.ply == self.table.referee.ply else []
+
+    @property
+    def replies(self) -> int:
+        return sum(message.role == "assistant" for message in self.turn)
+
+    def instruct(self, tools: Sequence[Json]) -> None:
+        system = Message("system", system_prompt(self.player, tools))
+        if system != self.memory.thread.system:
+            self.memory.add(self.table.referee.ply, system)
+
+    async def hear(self, message: Message) -> Message:
+        """Add a message from the proxy to the thread, as the hooks leave it."""
+        heard = await self.hooks.run("on_receive", message)
+        if isinstance(heard, Block):
+            heard = replace(message, content=heard.reason)
+        if not heard.content.strip():
+            heard = replace(heard, content="(empty)")  # Providers refuse blank text.
+        return self.memory.add(self.table.referee.ply, heard)
+
+    def request(self, tools: Sequence[Json]) -> Request:
+        referee = self.table.referee
+        seed = derived_seed(self.table.game.seed, referee.ply, self.replies)
+        legal = referee.legal_moves() if self.player.chosen_protocol == "json" else []
+        return build_request(self.player, self.memory.thread.messages(), tools, legal, seed)
+
+    async def speak(self, tools: Sequence[Json]) -> Answer:
+        """Ask the model, and save its reply before anything is done with it."""
+        while True:
+            try:
+                answer = await self._ask(None, self.request(tools), "move")
+                break
+            except ContextFull as full:
+                if not await self.memory.make_room():
+                    raise Stop(f"{full} {self._advice_on_context()}") from None
+        calls = self._with_own_ids(read_calls(self.player.chosen_protocol, answer.message))
+        ply, journal = self.table.referee.ply, self.table.journal
+        reply = self.memory.add(ply, replace(answer.message, tool_calls=calls))
+        journal.add(RequestMade(ply, self.color, "move", answer.attempt, reply.number))
+        if reply.cut_off:
+            advice = "a reply was cut off at the output limit. Raise max_output_tokens."
+            journal.add(Notice(f"{self.player.title}: {advice}"))
+        if answer.attempt.fallback:
+            news = f"its fallback, {answer.attempt.model}, is answering for it."
+            journal.add(Notice(f"{self.player.title}: {news}"))
+        await journal.save()
+        return Answer(reply, answer.attempt)
+
+    async def _ask(self, connection: Connection | None, request: Request, purpose: str) -> Answer:
+        ply, journal = self.table.referee.ply, self.table.journal
+
+        async def observe(news: Attempt | Wait) -> None:
+            if isinstance(news, Wait):
+                await journal.save(Waiting(ply, self.color, news.reason, news.seconds))
+            else:
+                await journal.save(RequestMade(ply, self.color, purpose, news))
+
+        return await self._models(connection).ask(request, observe)
+
+    async def _ask_for_reducer(
+        self, connection: Connection | None, request: Request, purpose: str
+    ) -> Message:
+        ply = self.table.referee.ply
+        seeded = replace(request, seed=derived_seed(self.table.game.seed, ply, purpose))
+        answer = await self._ask(connection, seeded, purpose)
+        self.table.journal.add(RequestMade(ply, self.color, purpose, answer.attempt))
+        return answer.message
+
+    def _with_own_ids(self, calls: Sequence[ToolCall]) -> tuple[ToolCall, ...]:
+        """Some servers give no ids, or the same one again; results could then not be paired."""
+        unique = []
+        for call in calls:
+            call_id, number = call.id, len(self._call_ids)
+            while not call_id or call_id in self._call_ids:
+                number += 1
+                call_id = f"call{number:05}"
+            self._call_ids.add(call_id)
+            unique.append(replace(call, id=call_id))
+        return tuple(unique)
+
+    def _advice_on_context(self) -> str:
+        if self.player.memory == "game" and not self.player.reducers:
+            return 'Add a reducer, such as reducers = [{ type = "token_budget", tokens = 4000 }].'
+        return (
+            "One turn alone does not fit, so no reducer can help: give the model a larger "
+            "context, or lower max_output_tokens, or set show_moves = false."
+        )

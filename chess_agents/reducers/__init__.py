@@ -1,0 +1,1 @@
+"""Reducers: messages in, the messages to keep out."""

@@ -1,0 +1,64 @@
+"""Reducers that need no model."""
+
+import json
+from dataclasses import replace
+
+from pydantic import Field
+
+from chess_agents.game.messages import Message
+from chess_agents.reducers.base import BuiltIn, Scope, count_tokens, newest_within
+from chess_agents.reducers.guard import exchanges
+from chess_agents.settings.words import Words, word_pattern
+
+
+class LastMessages(BuiltIn):
+    count: int = Field(ge=1)
+
+    async def keep(self, scope: Scope) -> list[Message]:
+        return newest_within(scope.history, self.count - len(scope.turn), len)
+
+
+class TokenBudget(BuiltIn):
+    tokens: int = Field(ge=1)
+
+    async def keep(self, scope: Scope) -> list[Message]:
+        room = self.tokens - count_tokens([*scope.system, *scope.turn])
+        if room < 0:
+            scope.warn(
+                f"the system prompt and the turn alone pass the token_budget of {self.tokens}. "
+                "They are sent anyway, with no memory of earlier turns."
+            )
+        return newest_within(scope.history, room, count_tokens)
+
+
+class DropToolCalls(BuiltIn):
+    async def keep(self, scope: Scope) -> list[Message]:
+        kept = []
+        for first, *_ in exchanges(scope.history):
+            if not first.tool_calls:
+                kept.append(first)
+            elif scope.native_calls and first.content.strip():
+                # What it wrote beside the call may be its plan.
+                kept.append(replace(first, tool_calls=(), reasoning=None, provider_data=None))
+        return kept
+
+
+class DropWords(BuiltIn):
+    words: Words
+
+    async def keep(self, scope: Scope) -> list[Message]:
+        pattern = word_pattern(self.words)
+        return [message for message in scope.history if not pattern.search(_searchable(message))]
+
+
+def _searchable(message: Message) -> str:
+    """The text, with JSON's escapes undone: `caf\\u00e9` holds the word café."""
+    texts = [message.content]
+    for call in message.tool_calls:
+        arguments = call.parsed_arguments()
+        texts += [call.arguments] if arguments is None else map(_plain, arguments.values())
+    return "\n".join(texts)
+
+
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
