@@ -1,0 +1,3 @@
+from chess_agents.cli import main
+
+main(prog_name="chess-agents")

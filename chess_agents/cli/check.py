@@ -1,0 +1,97 @@
+"""`check`: try each player, and estimate the bill."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from chess_agents.cli import common
+from chess_agents.text import count, one_line
+
+
+@click.command("check")
+@click.argument("file", type=click.Path(path_type=Path))
+@common.db_option
+def command(file: Path, db: str | None) -> None:
+    """Try each player on one real move, and estimate the tournament's cost.
+
+    The requests are billed as usual, and are not stored.
+    """
+    import asyncio
+
+    from chess_agents.game.referee import numbered
+    from chess_agents.render.figures import dollars, number
+    from chess_agents.render.tables import Grid
+    from chess_agents.render.terminal import console, plain
+    from chess_agents.settings.files import load_tournament
+    from chess_agents.store import tournaments
+    from chess_agents.store.database import Store
+    from chess_agents.tournament import check
+
+    settings, screen = load_tournament(file), console()
+    with Store(db) as store:
+        earlier = tournaments.find_tournament(store, settings.title)
+        spent = earlier and tournaments.spent(store, "tournament_id", earlier.id)
+    trials = asyncio.run(check.try_players(settings))
+    for trial in trials:
+        name = trial.player.record().label
+        if trial.problem or not trial.move:
+            problem = str(trial.problem).removeprefix(f"{trial.player.title}: ")
+            screen.print(plain(one_line(f"FAILED {name}: {problem}"), "red"))
+            continue
+        effort = f"{count(len(trial.attempts), 'request')}, {count(trial.mistakes, 'mistake')}"
+        screen.print(
+            plain(
+                one_line(
+                    f"ok {name}: {numbered(trial.move)} in {trial.move.seconds:.1f} s, {effort}"
+                )
+            )
+        )
+    cost = _total([attempt.cost_usd for trial in trials for attempt in trial.attempts])
+    screen.print(f"This check cost: {dollars(cost)}.\n")
+
+    games = check.games_by_player(settings)
+    sound = [trial for trial in trials if not trial.problem]
+    shares = [
+        check.estimate(trial, games[trial.player.title], settings.max_plies) for trial in sound
+    ]
+
+    def row(
+        name: str, played: int, parts: Sequence[tuple[check.Estimate, check.Estimate]]
+    ) -> list[str]:
+        def span(field: str, show: Callable[[float | None], str]) -> str:
+            low, high = (
+                show(_total([getattr(part[end], field) for part in parts])) for end in (0, 1)
+            )
+            return low if low == high else f"{low} to {high}"
+
+        return [
+            name,
+            str(played),
+            span("requests", number),
+            span("tokens", number),
+            span("cost_usd", dollars),
+        ]
+
+    if sound:
+        rows = [
+            row(one.player.title, games[one.player.title], [share])
+            for one, share in zip(sound, shares, strict=True)
+        ]
+        rows.append(row("All" if sound == trials else "All that work", games.total() // 2, shares))
+        Grid(["Estimate", "Games", "Requests", "Tokens", "Cost"], rows).print(screen)
+        screen.print(
+            f"\nLow: games of {min(check.SHORT_GAME_PLIES, settings.max_plies)} plies, with every "
+            f"move like this one.\nHigh: games of {settings.max_plies} plies, with "
+            f"{check.EXTRA_REQUESTS} times the requests, {check.EXTRA_OUTPUT} times the output, "
+            "and no saving from caches or reducers."
+        )
+    if spent:
+        cost = None if spent.requests_of_unknown_cost else spent.cost_usd
+        screen.print(f"Spent on it so far: {spent.tokens:,} tokens, cost {dollars(cost)}.")
+    if sound != trials:
+        raise SystemExit(common.BAD_INPUT)
+
+
+def _total(parts: Sequence[float | None]) -> float | None:
+    return None if None in parts else sum(filter(None, parts))

@@ -1,0 +1,113 @@
+"""What the commands share: options, exit statuses and ways to print."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chess_agents.errors import InputError
+from chess_agents.text import printable, storable
+
+BAD_INPUT, UNFINISHED, INTERRUPTED = 2, 3, 130
+
+db_option = click.option(
+    "--db", metavar="PATH", help="The database. Default: CHESS_AGENTS_DB, else games/games.db."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+accept_option = click.option(
+    "--accept-changes",
+    is_flag=True,
+    help="Go on although settings have changed, and mark that in the results.",
+)
+base_url_option = click.option(
+    "--base-url", metavar="URL", help="The address of a compatible server, for hosted models."
+)
+key_option = click.option(
+    "--api-key-env", metavar="NAME", help="The environment variable with the key for --base-url."
+)
+protocol_option = click.option(
+    "--protocol", type=click.Choice(["tools", "text", "json"]), help="How models call the tools."
+)
+legal_moves_option = click.option(
+    "--legal-moves",
+    type=click.Choice(["tool", "shown", "hidden"]),
+    help="Whether models ask for the legal moves, are shown them, or get no list.",
+)
+banter_option = click.option(
+    "--banter", is_flag=True, default=None, help="Models chit-chat, at no extra request."
+)
+cost_option = click.option(
+    "--max-cost-usd", type=float, metavar="DOLLARS", help="Stop once this much is spent."
+)
+
+
+def say(text: str) -> None:
+    """A message, as against a result."""
+    click.echo(printable(storable(text)), err=True)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def write_output(content: str | bytes, path: Path | None) -> None:
+    """To a file, which is whole or untouched, or else to standard output. Text is UTF-8."""
+    data = content.encode() if isinstance(content, str) else content
+    if path is None or str(path) == "-":
+        sys.stdout.buffer.write(data)
+        sys.stdout.flush()
+        return
+    try:
+        if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
+            path.write_bytes(data)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.resolve().with_name(f".{path.name}.partial")
+        try:
+            partial.write_bytes(data)
+            partial.replace(path.resolve())
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    say(f"Wrote {path}.")
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """Those options that the user set."""
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def command_line(*arguments: object, db: str | None = None) -> str:
+    """A command that the user can paste."""
+    words = [*_program(), *map(str, arguments), *(["--db", db] if db else [])]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def this_command() -> str:
+    """The running command, to be run again."""
+    context = click.get_current_context()
+    words: list[object] = [context.info_name]
+    for parameter in context.command.params:
+        value = context.params.get(str(parameter.name))
+        for one in value if isinstance(value, tuple) else [value]:
+            if one is None or one is False or parameter.name == "accept_changes":
+                continue
+            words += parameter.opts[:1] if isinstance(parameter, click.Option) else []
+            words += [] if one is True else [one]
+    return command_line(*words)
+
+
+def _program() -> list[str]:
+    if shutil.which("chess-agents"):
+        return ["chess-agents"]
+    if script := shutil.which("chess-agents", path=str(Path(sys.executable).parent)):
+        is_nearby = Path(script).is_relative_to(Path.cwd()) and Path(script).parent != Path.cwd()
+        return [os.path.relpath(script) if is_nearby else script]
+    return [sys.executable, "-m", "chess_agents"]

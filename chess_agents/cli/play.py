@@ -1,0 +1,125 @@
+"""`play`: one game, shown as it happens."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chess_agents.cli import common
+from chess_agents.cli.common import command_line, given, say
+from chess_agents.errors import InputError
+
+
+@click.command("play")
+@click.option("--white", metavar="PLAYER", help="Default: local.")
+@click.option("--black", metavar="PLAYER", help="Default: local.")
+@click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A tournament file, for its players' names, position, seed and limits.",
+)
+@common.base_url_option
+@common.key_option
+@common.protocol_option
+@common.legal_moves_option
+@click.option("--fen", metavar="FEN", help="Start from this position.")
+@click.option("--seed", type=int, metavar="N", help="Fixes the baselines and the local model.")
+@click.option("--max-plies", type=int, metavar="N", help="A draw after so many. Default: 300.")
+@common.cost_option
+@common.banter_option
+@click.option("--inner", is_flag=True, help="Show the nested chats too.")
+@click.option("--resume", type=int, metavar="GAME", help="Go on with an unfinished game.")
+@common.accept_option
+@common.db_option
+def command(
+    white: str | None,
+    black: str | None,
+    config: Path | None,
+    fen: str | None,
+    seed: int | None,
+    max_plies: int | None,
+    max_cost_usd: float | None,
+    inner: bool,
+    resume: int | None,
+    accept_changes: bool,
+    db: str | None,
+    **player_options: Any,
+) -> None:
+    """Play one game, shown as it happens.
+
+    A PLAYER is local, local:ORG/REPO, local:PATH.gguf, openai:MODEL, anthropic:MODEL,
+    gemini:MODEL, openrouter:MODEL, ollama:MODEL, engine:COMMAND, ladder:RUNG, random, greedy,
+    human, or a name in the --config file.
+    """
+    import asyncio
+
+    from chess_agents.cli.game_display import GameDisplay
+    from chess_agents.cli.players import find_player, weak_model_notice, with_options
+    from chess_agents.game.notation import read_position
+    from chess_agents.game.records import Start
+    from chess_agents.settings.files import load_tournament
+    from chess_agents.settings.tournament import GameRules
+    from chess_agents.store.database import Store
+    from chess_agents.store.games import load_game
+    from chess_agents.tournament import single
+
+    file = load_tournament(config) if config else None
+    roster = file.players if file else []
+    rules = given(**{key: getattr(file, key, None) for key in GameRules.model_fields})
+    rules |= given(seed=seed, max_plies=max_plies, max_cost_usd=max_cost_usd)
+    display = GameDisplay(inner=inner)
+
+    if resume is None:
+        if file and not (white and black):
+            names = ", ".join(player.title for player in roster)
+            say(f"A side that is not named plays as 'local'. {config} has: {names}.")
+        players = [
+            find_player("local" if spec is None else spec, roster) for spec in (white, black)
+        ]
+        players = with_options(players, given(**player_options))
+        fen = file.fen if file and fen is None else fen
+        start = Start() if fen is None else read_position(fen)
+        new = single.prepare_game(players[0], players[1], start, GameRules(**rules), display)
+        if notice := weak_model_notice(players):
+            say(notice)
+
+        def run(store: Store) -> Any:
+            return single.play_new_game(store, new, display)
+    else:
+        if given(fen=fen, seed=seed, max_plies=max_plies):
+            raise InputError("A resumed game keeps its own --fen, --seed and --max-plies.")
+        with Store(db) as store:
+            saved = single.stored_players(load_game(store, resume))
+        in_file = {player.title: player for player in roster}
+        players = [
+            find_player(spec, roster) if spec else in_file.get(old.title, old)
+            for spec, old in zip((white, black), saved, strict=True)
+        ]
+        players = with_options(players, given(**player_options))
+        caps: dict[str, Any] = {
+            key: rules[key] for key in ("max_cost_usd", "max_tokens") if key in rules
+        }
+
+        def run(store: Store) -> Any:
+            return single.resume_game(
+                store, resume, players, display, caps=caps, accept_changes=accept_changes
+            )
+
+    def say_how_to_resume(game_id: int) -> None:
+        settings = ["--config", config] if config else []
+        say(f"Resume it with: {command_line('play', '--resume', game_id, *settings, db=db)}")
+
+    try:
+        with Store(db, write=True) as store, display:
+            game = asyncio.run(run(store))
+            display.conclude(game)
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        if display.game:
+            say_how_to_resume(display.game.id)
+        raise
+    if game.result == "*":
+        say_how_to_resume(game.id)
+        raise SystemExit(common.UNFINISHED)
+    say(f"Replay it with: {command_line('replay', game.id, '--terminal', db=db)}")

@@ -1,0 +1,42 @@
+"""`prompt`: the exact request that a player gets."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chess_agents.cli import common
+from chess_agents.errors import InputError
+
+
+@click.command("prompt")
+@click.argument("player", default="local")
+@click.option(
+    "--config", type=click.Path(path_type=Path), metavar="FILE", help="A file that names PLAYER."
+)
+@click.option("--fen", metavar="FEN", help="The position. Default: the standard start.")
+@common.base_url_option
+@common.protocol_option
+@common.legal_moves_option
+@common.banter_option
+def command(player: str, config: Path | None, fen: str | None, **options: Any) -> None:
+    """Print the exact prompt and tool schemas that PLAYER gets.
+
+    This is the body of its first request, as JSON. Nothing is sent, and no key is needed.
+    """
+    import asyncio
+
+    from chess_agents.agents.preview import first_request
+    from chess_agents.cli.players import find_player, with_options
+    from chess_agents.game.notation import read_position
+    from chess_agents.game.records import STANDARD_FEN
+    from chess_agents.settings.files import load_tournament
+
+    file = load_tournament(config) if config else None
+    [chosen] = with_options(
+        [find_player(player, file.players if file else ())], common.given(**options)
+    )
+    if chosen.kind != "model":
+        raise InputError(f"{chosen.title} is not a language model, so it gets no prompt.")
+    start = read_position(fen or (file and file.fen) or STANDARD_FEN)
+    common.print_json(asyncio.run(first_request(chosen, start)))

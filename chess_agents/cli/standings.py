@@ -1,0 +1,57 @@
+"""`standings`: the table, with ratings."""
+
+import math
+
+import click
+
+from chess_agents.cli import common
+from chess_agents.errors import InputError
+
+
+@click.command("standings")
+@click.argument("tournament", required=False)
+@click.option("--all", "pooled", is_flag=True, help="Pool every game, by the players' names.")
+@click.option("--anchor", metavar="NAME=RATING", help="Fix one player's rating.")
+@click.option(
+    "--format", "form", type=click.Choice(["table", "json", "csv", "markdown"]), default="table"
+)
+@common.json_option
+@common.db_option
+def command(
+    tournament: str | None,
+    pooled: bool,
+    anchor: str | None,
+    form: str,
+    as_json: bool,
+    db: str | None,
+) -> None:
+    """Show the standings of TOURNAMENT, by default the latest."""
+    from chess_agents.render.standings import print_standings, standings_csv, standings_markdown
+    from chess_agents.render.terminal import console
+    from chess_agents.store.database import Store
+    from chess_agents.store.tournaments import load_tournament
+    from chess_agents.tournament.standings import compute_standings
+
+    if pooled and tournament:
+        raise InputError("Give either a tournament or --all.")
+    with Store(db) as store:
+        chosen = None if pooled else load_tournament(store, tournament)
+        standings = compute_standings(store, chosen, _read_anchor(anchor) if anchor else None)
+    if as_json or form == "json":
+        common.print_json(standings.to_dict())
+    elif form == "table":
+        print_standings(standings, console())
+    else:
+        common.write_output(
+            (standings_csv if form == "csv" else standings_markdown)(standings), None
+        )
+
+
+def _read_anchor(text: str) -> tuple[str, float]:
+    name, _, rating = text.rpartition("=")
+    try:
+        if name and math.isfinite(float(rating)):
+            return name, float(rating)
+    except ValueError:
+        pass
+    raise InputError(f"--anchor takes NAME=RATING, such as random=0, not {text!r}.")

@@ -1,0 +1,169 @@
+"""Showing a tournament as it runs: a live panel on a screen, plain lines elsewhere."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from chess_agents.game.events import (
+    Event,
+    GameEnded,
+    GameStarted,
+    GameStopped,
+    MovePlayed,
+    Notice,
+    RequestMade,
+    Waiting,
+)
+from chess_agents.game.records import GameRecord
+from chess_agents.game.referee import numbered
+from chess_agents.models.budget import Budget
+from chess_agents.render.figures import dollars, duration, points
+from chess_agents.render.tables import Grid
+from chess_agents.render.terminal import console, plain
+from chess_agents.store.results import Outcome
+from chess_agents.text import one_line
+from chess_agents.tournament.match import score_of
+from chess_agents.tournament.watcher import Watcher
+
+_ROWS = 8
+# Without a screen, one player's waits are reported no more often than this.
+_SECONDS_BETWEEN_WAITS = 10
+
+
+@dataclass
+class _Running:
+    game: GameRecord
+    status: str = "starting"
+    plies: int = 0
+
+    def __str__(self) -> str:
+        game = self.game
+        return f"Game {game.id}: {game.white.name} vs {game.black.name}: {self.status}"
+
+
+class TournamentDisplay(Watcher):
+    def __init__(self) -> None:
+        self._screen = console(stderr=True)
+        self._live: Live | None = None
+        self._budget = Budget()
+        self._total = self._done = self._done_now = self._plies_of_done = 0
+        self._has_unknown_cost = False
+        self._points: dict[str, float] = {}
+        self._games: Counter[str] = Counter()
+        self._labels: dict[str, str] = {}
+        self._running: dict[int, _Running] = {}
+        self._said: set[str] = set()
+        self._wait_said_at: dict[str, float] = {}
+        self._began = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._live.stop()
+
+    def tournament_ready(self, name: str, games: Sequence[Outcome], budget: Budget) -> None:
+        self._budget, self._total, self._began = budget, len(games), time.monotonic()
+        for game in games:
+            self._count(game)
+        self._line(f"{name}: {self._total - self._done} of {self._total} games to play.")
+        if self._screen.is_terminal:
+            self._live = Live(console=self._screen, get_renderable=self._panel, transient=True)
+            self._live.start()
+
+    def event(self, game: GameRecord, event: Event) -> None:
+        match event:
+            case GameStarted():
+                self._running[game.id] = _Running(game)
+                self._labels |= {player.name: player.label for player in (game.white, game.black)}
+            case MovePlayed():
+                self._running[game.id].status = numbered(event)
+                self._running[game.id].plies += 1
+            case RequestMade(attempt=attempt) if not attempt.error and attempt.cost_usd is None:
+                self._has_unknown_cost = True
+            case Waiting():
+                self._waiting(game, event)
+            case GameEnded():
+                self._ended(game, event)
+            case GameStopped(reason):
+                self._running.pop(game.id, None)
+                self.notice(reason)
+            case Notice(text):
+                self.notice(text)
+
+    def notice(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self._line(text, "yellow")
+
+    def _waiting(self, game: GameRecord, wait: Waiting) -> None:
+        name, now = game.player(wait.color).name, time.monotonic()
+        status = self._running[game.id].status = (
+            f"{name} waits {wait.seconds:.1f} s after {wait.reason}"
+        )
+        if not self._live and now >= self._wait_said_at.get(name, -1e9) + _SECONDS_BETWEEN_WAITS:
+            self._wait_said_at[name] = now
+            self._line(f"Game {game.id}: {status}")
+
+    def _ended(self, game: GameRecord, ending: GameEnded) -> None:
+        self._plies_of_done += self._running.pop(game.id).plies
+        self._done_now += 1
+        self._count(Outcome(game.id, game.white.name, game.black.name, ending.result))
+        how = ending.termination.replace("_", " ")
+        players = f"{game.white.label} vs {game.black.label}"
+        line = f"[{self._done}/{self._total}] Game {game.id}: {players}, {ending.result} ({how})"
+        self._line(line if self._live else f"{line}; {self._spent_and_left()}")
+
+    def _count(self, game: Outcome) -> None:
+        is_finished = game.result != "*"
+        self._done += is_finished
+        for name in (game.white, game.black):
+            self._points[name] = self._points.get(name, 0) + (
+                score_of(game, name) if is_finished else 0
+            )
+            self._games[name] += is_finished
+
+    def _line(self, text: str, style: str = "") -> None:
+        self._screen.print(plain(one_line(text), style))
+
+    def _spent_and_left(self) -> str:
+        budget = self._budget
+        cost = dollars(budget.cost_usd)
+        if self._has_unknown_cost:
+            cost = f"{cost} and an unknown amount" if budget.cost_usd else "cost unknown"
+        cap = "" if budget.max_cost_usd is None else f" of {dollars(budget.max_cost_usd)}"
+        text = f"{budget.tokens:,} tokens, {cost}{cap}"
+        if self._done_now and self._done < self._total:
+            # Games under way count as done in the share of a usual game that they have played.
+            usual = max(self._plies_of_done / self._done_now, 1)
+            under_way = sum(min(one.plies / usual, 0.9) for one in list(self._running.values()))
+            pace = (time.monotonic() - self._began) / (self._done_now + under_way)
+            text += f", about {duration(pace * (self._total - self._done - under_way))} left"
+        return text
+
+    def _panel(self) -> RenderableType:
+        """Drawn on rich's own thread, so it reads copies."""
+        leaders = sorted(self._points.copy().items(), key=lambda entry: -entry[1])[:_ROWS]
+        rows = [
+            [self._labels.get(name, name), points(score), str(self._games[name])]
+            for name, score in leaders
+        ]
+        # Games that wait come first.
+        running = sorted(self._running.copy().values(), key=lambda one: " waits " not in one.status)
+        lines = [plain(one_line(str(one), self._screen.width), "dim") for one in running[:_ROWS]]
+        if len(running) > _ROWS:
+            lines.append(plain(f"and {len(running) - _ROWS} more", "dim"))
+        progress = Table.grid(padding=(0, 1))
+        bar = ProgressBar(self._total, self._done, width=20)
+        progress.add_row(bar, plain(f"{self._done}/{self._total} games, {self._spent_and_left()}"))
+        return Group(
+            "", Grid(["Player", "Points", "Games"], rows).for_terminal(), "", *lines, progress
+        )

@@ -1,0 +1,1 @@
+"""Running stored games, alone or on a schedule, and ranking their players."""

@@ -1,0 +1,105 @@
+"""Where a tournament's games start."""
+
+import hashlib
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import chess
+
+from chess_agents.errors import InputError
+from chess_agents.game.notation import read_move, read_position
+from chess_agents.game.records import Start
+from chess_agents.game.referee import Referee, book_moves
+from chess_agents.pgn.epd import read_epd
+from chess_agents.pgn.reader import located, read_games
+from chess_agents.pgn.splitter import Problem
+from chess_agents.settings.tournament import Tournament
+
+_STANDARD_AMONG_960 = 518
+
+
+@dataclass(frozen=True)
+class Openings:
+    starts: tuple[Start, ...]
+    # Changes when the starts do, and not when their file is merely moved.
+    description: str | None = None
+
+    @property
+    def chess960(self) -> bool:
+        return any(start.chess960 for start in self.starts)
+
+    def pick(self, seed: int, number: int) -> Start:
+        """A pair of players goes through all the starts, in its own order, before any repeats."""
+        return self.starts[_order(len(self.starts), seed)[number % len(self.starts)]]
+
+
+@cache
+def _order(size: int, seed: int) -> list[int]:
+    return random.Random(seed).sample(range(size), min(size, 50_000))
+
+
+def load_openings(settings: Tournament) -> Openings:
+    if not settings.openings:
+        return Openings((read_position(settings.fen) if settings.fen else Start(),))
+    if settings.openings == "builtin":
+        return Openings(builtin_book(), "builtin")
+    if settings.openings == "chess960":
+        numbers = (number for number in range(960) if number != _STANDARD_AMONG_960)
+        return Openings(tuple(map(chess960_start, numbers)), "chess960")
+    starts = _read_book(Path(settings.openings))
+    lines = repr([(start.fen, start.book) for start in starts])
+    return Openings(
+        starts, f"{len(starts)} lines, {hashlib.sha256(lines.encode()).hexdigest()[:8]}"
+    )
+
+
+def chess960_start(number: int) -> Start:
+    return Start(chess.Board.from_chess960_pos(number).fen(), True, name=f"Chess960 no. {number}")
+
+
+def builtin_book() -> tuple[Start, ...]:
+    starts = []
+    for line in files(__package__).joinpath("book.txt").read_text("utf-8").splitlines():
+        name, _, moves = line.partition(": ")
+        board = chess.Board()
+        for written in moves.split():
+            board.push(read_move(board, written))
+        starts.append(Start(book=tuple(move.uci() for move in board.move_stack), name=name))
+    return tuple(starts)
+
+
+def _read_book(path: Path) -> tuple[Start, ...]:
+    is_epd = path.suffix.lower() in (".epd", ".fen")
+    starts = tuple(dict.fromkeys(_epd_starts(path) if is_epd else _pgn_starts(path)))
+    if not starts:
+        raise InputError(f"{path} holds no openings.")
+    return starts
+
+
+def _pgn_starts(path: Path) -> Iterator[Start]:
+    for game in read_games(path):
+        if isinstance(game, Problem):
+            raise InputError(located(path, game))
+        book, tags = tuple(move.uci() for move in game.tree.mainline_moves()), game.tree.headers
+        if "0000" in book:
+            raise InputError(located(path, Problem(game.line, "an opening may not hold a pass")))
+        name = ", ".join(filter(None, (tags.get("Opening"), tags.get("Variation")))) or None
+        yield _playable(replace(game.start, book=book, name=name), path, game.line)
+
+
+def _epd_starts(path: Path) -> Iterator[Start]:
+    for position in read_epd(path):
+        name = position.operations.get("id")
+        yield _playable(replace(position.start, name=name), path, position.line)
+
+
+def _playable(start: Start, path: Path, line: int) -> Start:
+    referee = Referee(start, max_plies=1)
+    referee.replay(tuple(book_moves(start)))
+    if ending := referee.ending():
+        raise InputError(f"{path}, line {line}: the game is already over. {ending.detail}")
+    return start

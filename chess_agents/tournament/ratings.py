@@ -1,0 +1,176 @@
+"""Ratings from one joint Bradley-Terry fit.
+
+The expected score of the side that starts is logistic in its rating, less its opponent's, plus
+a first-move term. A draw is half a point, and draws narrow the intervals because they vary less.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+ELO = 400 / math.log(10)
+Z_95 = 1.959964
+
+# Virtual draws for each player, spread over its games. They keep a perfect score finite.
+PRIOR_DRAWS = 0.5
+_FIRST_MOVE_PRIOR_ELO = 100
+# How many decisive games' worth of doubt stands against an observed rate of draws.
+_DRAW_RATE_DOUBT = 4
+
+Vector = NDArray[np.float64]
+# Who moved first, who second, and the first one's score.
+Score = tuple[str, str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    value: float
+    low: float
+    high: float
+    # Players in different groups are linked by no games, so their ratings do not compare.
+    group: int
+
+
+@dataclass(frozen=True, slots=True)
+class Ratings:
+    players: dict[str, Rating]
+    first_move: float | None
+
+
+def fit_ratings(
+    scores: Iterable[Score],
+    anchor: tuple[str, float] | None = None,
+    *,
+    prior_draws: float = PRIOR_DRAWS,
+    first_move: bool = True,
+) -> Ratings:
+    """Each group's ratings average 0, but the anchor's group is placed by the anchor."""
+    table = _Table(scores)
+    if not table.names:
+        return Ratings({}, None)
+    model = _Model(table, prior_draws, first_move)
+    strengths = model.solve()
+    covariance = model.covariance(strengths)
+    players = {}
+    for number, members in enumerate(table.groups, start=1):
+        base, offset = members, 0.0
+        if anchor and table.index.get(anchor[0]) in members:
+            base, offset = [table.index[anchor[0]]], anchor[1]
+        values = (strengths[members] - strengths[base].mean()) * ELO + offset
+        variances = (
+            covariance[members, members]
+            - 2 * covariance[np.ix_(members, base)].mean(axis=1)
+            + covariance[np.ix_(base, base)].mean()
+        )
+        margins = Z_95 * ELO * np.sqrt(np.maximum(variances, 0))
+        for member, value, margin in zip(members, values.tolist(), margins.tolist(), strict=True):
+            players[table.names[member]] = Rating(value, value - margin, value + margin, number)
+    return Ratings(players, float(strengths[-1] * ELO) if first_move else None)
+
+
+class _Table:
+    """The games summed by ordered pair and sorted, so that their order cannot matter."""
+
+    def __init__(self, scores: Iterable[Score]) -> None:
+        sums: dict[tuple[str, str], list[float]] = defaultdict(lambda: [0, 0, 0])
+        for first, second, score in scores:
+            row = sums[first, second]
+            row[0] += 1
+            row[1] += score
+            row[2] += score == 0.5
+        pairs = sorted(sums)
+        self.names = sorted({name for pair in pairs for name in pair})
+        self.index = {name: number for number, name in enumerate(self.names)}
+        self.first = np.array([self.index[first] for first, _ in pairs], dtype=np.int64)
+        self.second = np.array([self.index[second] for _, second in pairs], dtype=np.int64)
+        self.games, self.points, self.draws = (
+            np.array([sums[pair] for pair in pairs], float).reshape(-1, 3).T
+        )
+        self.groups = _connected(
+            len(self.names), zip(self.first.tolist(), self.second.tolist(), strict=True)
+        )
+
+
+def _connected(size: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """The groups that the links join, largest first."""
+    group_of = [[member] for member in range(size)]
+    for one, other in links:
+        small, large = sorted((group_of[one], group_of[other]), key=len)
+        if small is not large:
+            large += small
+            for member in small:
+                group_of[member] = large
+    groups = {id(group): sorted(group) for group in group_of}.values()
+    return sorted(groups, key=lambda group: (-len(group), group))
+
+
+class _Model:
+    """The parameters are the players' strengths and, last, the first-move term."""
+
+    def __init__(self, table: _Table, prior_draws: float, first_move: bool) -> None:
+        self._table = table
+        self._size = size = len(table.names) + 1
+        self._colour = float(first_move)
+        played = np.bincount(table.first, table.games, size) + np.bincount(
+            table.second, table.games, size
+        )
+        shares = table.games / played[table.first] + table.games / played[table.second]
+        self._virtual = prior_draws * shares / 2
+        # Only differences show in results, so each group's mean is held at 0.
+        self._penalty = np.zeros((size, size))
+        for members in table.groups:
+            self._penalty[np.ix_(members, members)] = 1 / len(members)
+        self._penalty[-1, -1] = (ELO / _FIRST_MOVE_PRIOR_ELO) ** 2
+
+    def solve(self) -> Vector:
+        """Newton's method, with steps short enough not to overshoot."""
+        table, strengths = self._table, np.zeros(self._size)
+        games, points = table.games + self._virtual, table.points + self._virtual / 2
+        for _ in range(200):
+            expected = self._expected(strengths)
+            surplus = points - games * expected
+            gradient = np.bincount(table.first, surplus, self._size)
+            gradient -= np.bincount(table.second, surplus, self._size)
+            gradient[-1] = surplus.sum() * self._colour
+            curvature = self._information(games * expected * (1 - expected))
+            step = np.linalg.solve(curvature, gradient - self._penalty @ strengths)
+            longest = float(np.abs(step).max())
+            strengths = strengths + step / max(1, longest)
+            if longest < 1e-9:
+                break
+        return strengths
+
+    def covariance(self, strengths: Vector) -> Vector:
+        table, expected = self._table, self._expected(strengths)
+        variance = expected * (1 - expected)
+        # Of the variance that decisive games would have, the share that draws take away:
+        # each pairing's own, drawn towards that of all games.
+        room = 4 * table.games * variance
+        overall = table.draws.sum() / (room.sum() + _DRAW_RATE_DOUBT)
+        own = (table.draws + _DRAW_RATE_DOUBT * overall) / (room + _DRAW_RATE_DOUBT)
+        drawn = np.minimum(own, table.games.sum() / (table.games.sum() + _DRAW_RATE_DOUBT)).clip(
+            0, 0.95
+        )
+        inverse = np.linalg.inv(self._information((table.games + self._virtual) * variance))
+        spread = self._information((table.games * (1 - drawn) + self._virtual) * variance)
+        return np.asarray(inverse @ spread @ inverse)
+
+    def _expected(self, strengths: Vector) -> Vector:
+        lead = strengths[self._table.first] - strengths[self._table.second]
+        return np.asarray(1 / (1 + np.exp(-lead - strengths[-1] * self._colour)))
+
+    def _information(self, weights: Vector) -> Vector:
+        table, matrix = self._table, self._penalty.copy()
+        terms: Sequence[tuple[NDArray[np.int64], float]] = (
+            (table.first, 1),
+            (table.second, -1),
+            (np.full_like(table.first, self._size - 1), self._colour),
+        )
+        for rows, row_sign in terms:
+            for columns, column_sign in terms:
+                np.add.at(matrix, (rows, columns), weights * row_sign * column_sign)
+        return matrix

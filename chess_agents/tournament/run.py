@@ -1,0 +1,85 @@
+"""Running a tournament, or going on with one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from chess_agents.agents.lineup import Lineup
+from chess_agents.errors import InputError
+from chess_agents.models.budget import Budget
+from chess_agents.settings.tournament import Tournament
+from chess_agents.store import tournaments as stored
+from chess_agents.store.database import Store
+from chess_agents.store.locks import sole_runner
+from chess_agents.store.results import outcomes
+from chess_agents.tournament.match import SequentialTest
+from chess_agents.tournament.openings import Openings, load_openings
+from chess_agents.tournament.plan import Plan, make_plan
+from chess_agents.tournament.runner import carry_over_spending, run_games
+from chess_agents.tournament.watcher import Watcher
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A tournament that has passed every check that needs no database."""
+
+    settings: Tournament
+    openings: Openings
+    lineup: Lineup
+
+
+def enter(settings: Tournament, watcher: Watcher) -> Entry:
+    if len(settings.players) < 2:
+        raise InputError("A tournament needs at least two players.")
+    if any(player.kind == "human" for player in settings.players):
+        raise InputError("A human plays with 'play', which shows the board; not in a tournament.")
+    openings = load_openings(settings)
+    budget = Budget(settings.max_cost_usd, settings.max_tokens)
+    lineup = Lineup(
+        settings.players,
+        budget,
+        settings.adjudication,
+        chess960=openings.chess960,
+        notify=watcher.notice,
+    )
+    return Entry(settings, openings, lineup)
+
+
+async def run_tournament(
+    store: Store, entry: Entry, watcher: Watcher, *, accept_changes: bool
+) -> int:
+    """Play what is left to play. Returns how many games are still unfinished."""
+    with sole_runner(store, tournament=entry.settings.title):
+        async with entry.lineup as lineup:
+            settings = entry.settings.changed(players=list(lineup.players.values()))
+            plan = make_plan(store, settings, entry.openings, accept_changes=accept_changes)
+            carry_over_spending(store, "tournament_id", plan.tournament_id, lineup, watcher)
+            wanted = {game.id for game in plan.fixtures}
+            games = [game for game in outcomes(store, plan.tournament_id) if game.id in wanted]
+            first = settings.players[0].title
+            test = SequentialTest(settings.sprt, first, games) if settings.sprt else None
+            watcher.tournament_ready(settings.title, games, lineup.budget)
+
+            def on_end(game_id: int) -> None:
+                if test:
+                    test.add(outcomes(store, None, game_id))
+
+            concurrency = min(settings.concurrency, len(wanted))
+            await run_games(store, _due(plan, test), lineup, concurrency, watcher, on_end)
+            if test and test.verdict:
+                _drop_unstarted(store, plan)
+    left = stored.fixtures(store, plan.tournament_id)
+    return sum(game.id in wanted and not game.is_finished for game in left)
+
+
+def _due(plan: Plan, test: SequentialTest | None) -> Iterator[int]:
+    """Once a match is decided, only the games already paid into are played out."""
+    for game in plan.fixtures:
+        if not game.is_finished and (game.is_started or not (test and test.verdict)):
+            yield game.id
+
+
+def _drop_unstarted(store: Store, plan: Plan) -> None:
+    with store.transaction():
+        for game in stored.fixtures(store, plan.tournament_id):
+            if not game.is_started:
+                stored.delete_game(store, game.id)

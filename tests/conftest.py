@@ -1,0 +1,75 @@
+import os
+import re
+import signal
+import sys
+
+import pytest
+from hypothesis import settings
+
+from tests.support.product import Product, program, unavailable
+from tests.support.server import ScriptedServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_OUTSIDE_SETTINGS = re.compile(
+    r"(OPENAI|ANTHROPIC|GEMINI|OPENROUTER|OLLAMA)_|GOOGLE_API|CHESS_AGENTS_|.*_COLOR"
+)
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """No test sees the user's keys or games."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    for name in list(filter(_OUTSIDE_SETTINGS.match, os.environ)):
+        monkeypatch.delenv(name)
+    handler = signal.getsignal(signal.SIGTERM)
+    yield
+    signal.signal(signal.SIGTERM, handler)
+
+
+@pytest.fixture
+def server():
+    scripted = ScriptedServer()
+    yield scripted
+    scripted.close()
+    assert not scripted.refused
+
+
+@pytest.fixture
+def app(server):
+    return Product(server)
+
+
+@pytest.fixture
+def module(tmp_path, monkeypatch):
+    """Writes a user's own module, `mine`."""
+
+    def write(source):
+        (tmp_path / "mine.py").write_text(source)
+        sys.modules.pop("mine", None)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    yield write
+    sys.modules.pop("mine", None)
+
+
+@pytest.fixture
+def stockfish():
+    return program("stockfish")
+
+
+@pytest.fixture(scope="session")
+def local_weights():
+    from chess_agents.errors import InputError
+    from chess_agents.models.local.weights import find_weights
+    from chess_agents.settings.connection import DEFAULT_LOCAL_MODEL
+
+    try:
+        import xllamacpp  # noqa: F401
+
+        return find_weights(DEFAULT_LOCAL_MODEL)
+    except (ImportError, InputError) as error:
+        unavailable(f"the local model cannot be had: {error}")

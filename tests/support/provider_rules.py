@@ -1,0 +1,159 @@
+"""What the providers refuse, from their documentation and SDKs."""
+
+import hashlib
+import json
+import re
+
+from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
+from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
+from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
+
+NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class Refused(Exception):
+    pass
+
+
+def require(condition, message):
+    if not condition:
+        raise Refused(message)
+
+
+def sign(*parts):
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def only_fields(body, params, *others):
+    unknown = body.keys() - params.__required_keys__ - params.__optional_keys__ - set(others)
+    require(not unknown, f"unknown fields {unknown}")
+
+
+def check_strict(schema):
+    require(schema["type"] == "object" and schema["additionalProperties"] is False, "open schema")
+    require(set(schema["required"]) == set(schema["properties"]), "optional property")
+    require("maxLength" not in json.dumps(schema), "unsupported keyword")
+
+
+def check_call(name, arguments):
+    require(NAME.fullmatch(name), f"bad function name {name!r}")
+    try:
+        require(isinstance(json.loads(arguments), dict), "arguments are not an object")
+    except ValueError:
+        raise Refused("arguments are not JSON") from None
+
+
+def check_chat(body):
+    """A model named after a provider also gets that provider's own rules."""
+    model, messages = body["model"], body["messages"]
+    own_fields = {"gemini": ["extra_body"], "openrouter": ["reasoning"], "vllm": ["top_k"]}
+    only_fields(body, CompletionCreateParamsNonStreaming, *own_fields.get(model, ()))
+    require("max_tokens" not in body or model == "ollama", "use max_completion_tokens")
+    require("max_completion_tokens" not in body or model != "ollama", "use max_tokens")
+    require(body.get("tools") != [], "empty tools")
+    require(messages and messages[-1]["role"] != "assistant", "nothing to answer")
+    if "response_format" in body:
+        check_strict(body["response_format"]["json_schema"]["schema"])
+    waiting = []
+    for message in messages:
+        require("name" not in message, "messages[].name")
+        if message["role"] == "tool":
+            require(message["tool_call_id"] in waiting, "a result without its call")
+            waiting.remove(message["tool_call_id"])
+            continue
+        require(not waiting, "a call without its result")
+        require(message.get("tool_calls") != [], "empty tool_calls")
+        require(message.get("tool_calls") or (message["content"] or "").strip(), "blank message")
+        for call in message.get("tool_calls", ()):
+            check_call(**call["function"])
+            require(call["id"] and call["id"] not in waiting, "a missing or repeated call id")
+            waiting.append(call["id"])
+        if waiting:
+            _check_reasoning_returned(model, message)
+    require(not waiting, "a call without its result")
+
+
+def _check_reasoning_returned(model, message):
+    call = message["tool_calls"][0]
+    if model == "gemini":
+        signature = call.get("extra_content", {}).get("google", {}).get("thought_signature")
+        require(signature in (sign(call["id"]), "skip_thought_signature_validator"), "signature")
+    elif model == "openrouter":
+        require(
+            message.get("reasoning_details", [{}])[0].get("signature") == sign(call["id"]),
+            "details",
+        )
+    elif model in ("deepseek", "vllm"):
+        require(
+            {"deepseek": "reasoning_content", "vllm": "reasoning"}[model] in message, "reasoning"
+        )
+    else:
+        require(message.keys() <= {"role", "content", "tool_calls"}, "another provider's fields")
+
+
+def check_responses(body):
+    only_fields(body, ResponseCreateParamsNonStreaming)
+    if "text" in body:
+        check_strict(body["text"]["format"]["schema"])
+    items, waiting, thoughts = body["input"], [], set()
+    for item, following in zip(items, [*items[1:], {}], strict=True):
+        kind = item.get("type", "message")
+        if kind == "reasoning":
+            require(item.get("encrypted_content") == sign(item["id"]), "reasoning is not stored")
+            require(following.get("id"), "reasoning without the item that followed it")
+            thoughts.add(item["id"])
+        elif kind == "function_call":
+            check_call(item["name"], item["arguments"])
+            needed = item.get("id", "").partition("_after_")[2]
+            require(not needed or needed in thoughts, "a call without its reasoning")
+            waiting.append(item["call_id"])
+        elif kind == "function_call_output":
+            require(item["call_id"] in waiting, "a result without its call")
+            waiting.remove(item["call_id"])
+        else:
+            require(item["content"] and not (waiting and item["role"] == "user"), "bad message")
+    require(not waiting, "a call without its result")
+
+
+def thinking_signature(body, place, thinking):
+    """Signs the thinking and all that came before it, cache marks aside."""
+    before = json.dumps([body.get("system"), body["messages"][:place]])
+    return sign(before.replace(', "cache_control": {"type": "ephemeral"}', ""), thinking)
+
+
+def check_messages(body):
+    only_fields(body, MessageCreateParamsNonStreaming, "temperature")
+    require(
+        body.get("max_tokens", 0) > body.get("thinking", {}).get("budget_tokens", 0), "max_tokens"
+    )
+    require(json.dumps(body).count('"cache_control"') <= 4, "too many cache marks")
+    if "format" in body.get("output_config", {}):
+        check_strict(body["output_config"]["format"]["schema"])
+    require(len(body["messages"]) % 2, "the last message must be the user's")
+    waiting, seen = [], set()
+    for place, message in enumerate(body["messages"]):
+        blocks = message["content"]
+        require(message["role"] == ("assistant" if place % 2 else "user"), "roles must alternate")
+        require(blocks and blocks[-1]["type"] != "thinking", "a message ends badly")
+        answered = [block.get("tool_use_id") for block in blocks[: len(waiting)]]
+        require(answered == waiting, "results must come first in the very next message")
+        for block in blocks[len(waiting) :]:
+            require(block["type"] != "tool_result", "a result without its call")
+            require(block["type"] != "text" or block["text"].strip(), "blank text")
+            if block["type"] == "thinking":
+                signature = thinking_signature(body, place, block["thinking"])
+                require(block["signature"] == signature, "invalid thinking signature")
+            if block["type"] == "tool_use":
+                check_call(block["name"], json.dumps(block["input"]))
+                require(NAME.fullmatch(block["id"]) and block["id"] not in seen, "bad call id")
+                needs_thinking = (
+                    block["id"].endswith("_thought") and place == len(body["messages"]) - 2
+                )
+                require(
+                    not needs_thinking or blocks[0]["type"] == "thinking", "thinking is missing"
+                )
+                seen.add(block["id"])
+        waiting = [block["id"] for block in blocks if block["type"] == "tool_use"]
+
+
+RULES = {"chat": check_chat, "responses": check_responses, "messages": check_messages}

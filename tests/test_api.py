@@ -1,0 +1,51 @@
+import asyncio
+
+import pytest
+
+import chess_agents
+from chess_agents import InputError, Player, Tournament
+from tests.support.server import error
+
+
+def test_the_public_names_are_the_documented_ones():
+    from chess_agents import api
+
+    assert chess_agents.__all__ == api.__all__
+    assert all(getattr(chess_agents, name) for name in chess_agents.__all__)
+
+
+def test_a_game_is_played_stored_and_shown(app):
+    game = chess_agents.play(Player(**app.model("m")), "greedy", max_plies=4, seed=1)
+    assert game.to_dict() == app.game
+    assert game.pgn() == app.run("export").stdout
+    assert game.transcript() == app.transcript
+    assert game._repr_svg_().startswith("<svg") and game.board().ply() == 4
+    assert chess_agents.load_game(1).moves == chess_agents.list_games()[0].moves == game.moves
+
+
+def test_it_works_inside_a_running_loop_as_in_a_notebook():
+    async def cell():
+        awaited = await chess_agents.play_async("random", "random", max_plies=6, seed=2)
+        return awaited, chess_agents.play("random", "random", max_plies=6, seed=2)
+
+    awaited, waited = asyncio.run(cell())
+    assert awaited.moves == waited.moves and len(waited.moves) == 6
+
+
+def test_a_tournament(app):
+    table = chess_agents.run_tournament(Tournament(players=["random", "greedy"], max_plies=4))
+    assert table == chess_agents.standings() and table.to_dict() == app.json("standings")
+    assert (table.games, table.unfinished_games) == (2, 0)
+
+
+def test_a_stopped_game_warns_and_resumes(app, server):
+    server.script("m", error(401))
+    with pytest.warns(UserWarning, match="API key"):
+        game = chess_agents.play(Player(**app.model("m")), "random", max_plies=2)
+    assert game.result == "*"
+    assert chess_agents.resume(game.id).termination == "max_plies"
+
+
+def test_bad_settings_raise_input_error():
+    with pytest.raises(InputError, match="Did you mean 'banter'"):
+        Player(model="local", bantr=True)
