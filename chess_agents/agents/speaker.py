@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from chess_agents.agents.builtin_hooks import create_hook
 from chess_agents.agents.hooks import Block, HookChain
-from chess_agents.agents.prompts import system_prompt
+from chess_agents.agents.prompts import NUDGE, system_prompt
 from chess_agents.agents.protocols import build_request, read_calls
 from chess_agents.agents.table import Table, derived_seed
 from chess_agents.errors import Stop
@@ -80,6 +80,9 @@ class Speaker:
             except ContextFull as full:
                 if not await self.memory.make_room():
                     raise Stop(f"{full} {self._advice_on_context()}") from None
+                # The turn's thinking went too, and Anthropic goes on with no tool loop without it.
+                if self.turn[-1].role == "tool":
+                    await self.hear(Message("user", NUDGE))
         calls = self._with_own_ids(read_calls(self.player.chosen_protocol, answer.message))
         ply, journal = self.table.referee.ply, self.table.journal
         reply = self.memory.add(ply, replace(answer.message, tool_calls=calls))

@@ -28,4 +28,6 @@ def as_engine(player: Player) -> Player:
     rung = player.model_name.strip()
     if not rung.isdecimal() or int(rung) not in RUNGS:
         raise InputError(f"There is no {player.model}: the rungs are 0 to {max(RUNGS)}.")
-    return Player(name=player.title, model="engine:stockfish", **RUNGS[int(rung)])
+    return Player(
+        name=player.title, model="engine:stockfish", options={"Hash": 1}, **RUNGS[int(rung)]
+    )

@@ -1,9 +1,8 @@
-import random
 import threading
 
-import chess
 import pytest
 
+from tests.support.games import endless_game
 from tests.support.provider_replies import move
 from tests.support.server import playing, sound
 
@@ -49,28 +48,8 @@ def test_black_can_move_first(app, server):
     assert "23... Kd7" in result.stdout
 
 
-def _endless_game(plies):
-    """Shuffles without repeating, and pushes a pawn only when the fifty moves run out."""
-    board, chance = chess.Board(), random.Random(3)
-    while len(board.move_stack) < plies:
-        moves = list(board.legal_moves)
-        chance.shuffle(moves)
-        moves.sort(
-            key=lambda one: (
-                board.is_zeroing(one) != (board.halfmove_clock > 80),
-                board.is_capture(one),
-            )
-        )
-        for candidate in moves:
-            board.push(candidate)
-            if not (board.is_check() or board.is_repetition(2) or board.is_stalemate()):
-                break
-            board.pop()
-    return [one.uci() for one in board.move_stack]
-
-
 def test_a_game_of_a_thousand_plies(app, server):
-    moves = _endless_game(1000)
+    moves = endless_game(1000)
     server.script("m", then=playing(" ".join(moves)))
     player = app.model("m", legal_moves="shown")
     app.play(player, player | {"name": "n"}, plies=1000)

@@ -12,7 +12,7 @@ from pathlib import Path
 import chess
 import pytest
 
-from tests.support.product import wait_until
+from tests.support.product import is_running, wait_until
 
 pytestmark = pytest.mark.xdist_group("real model")
 
@@ -71,11 +71,6 @@ def test_a_gguf_file_plays_and_tools_are_never_dropped_silently(app, local_weigh
 def children_of(pid):
     found = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
     return list(map(int, found.stdout.split()))
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
-    return state.stdout.strip()[:1] not in ("", "Z")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs ps and pgrep")

@@ -54,6 +54,11 @@ def wait_until(condition, seconds=60):
         time.sleep(0.01)
 
 
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
 class Product:
     """The command line, run in the current folder."""
 

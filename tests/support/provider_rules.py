@@ -149,6 +149,7 @@ def check_messages(body):
                 needs_thinking = (
                     block["id"].endswith("_thought") and place == len(body["messages"]) - 2
                 )
+                needs_thinking &= body["messages"][-1]["content"][-1]["type"] == "tool_result"
                 require(
                     not needs_thinking or blocks[0]["type"] == "thinking", "thinking is missing"
                 )
