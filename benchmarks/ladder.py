@@ -31,9 +31,8 @@ def main() -> None:
     for player in reversed(table.players):
         assert player.rating is not None and player.rating_high is not None
         margin = player.rating_high - player.rating
-        print(
-            f"| {player.name} | {player.rating:.0f} | ±{margin:.0f} | {player.points:g}/{player.games} |"
-        )
+        score = f"{player.points:g}/{player.games}"
+        print(f"| {player.name} | {player.rating:.0f} | ±{margin:.0f} | {score} |")
 
 
 if __name__ == "__main__":

@@ -83,16 +83,14 @@ def measure(name: str, database: Path) -> list[int]:
     total = sum(made["input_tokens"] + made["output_tokens"] for made in requests)
     sizes = [made["input_tokens"] for made in requests if made["purpose"] == "move"]
     own_cost = sum(made["cost_usd"] for made in requests if made["purpose"] != "move")
-    print(
-        f"| `{name}` | {total:,} | {max(sizes):,} | {reusable / sum(sizes):.0%} | ${own_cost:.2f} | ${game.cost_usd:.2f} |"
-    )
+    costs = f"${own_cost:.2f} | ${game.cost_usd:.2f}"
+    print(f"| `{name}` | {total:,} | {max(sizes):,} | {reusable / sum(sizes):.0%} | {costs} |")
     return [tokens(seen.messages) for seen in turns if seen.model == "w"][1::2]
 
 
 def main() -> None:
-    print(
-        "| Reducer | Total tokens | Largest request | Reusable prefix | Reducer's cost | Game's cost |"
-    )
+    costs = "Reducer's cost | Game's cost"
+    print(f"| Reducer | Total tokens | Largest request | Reusable prefix | {costs} |")
     print("|---|---:|---:|---:|---:|---:|")
     figure = Figure(figsize=(7.5, 4), layout="constrained")
     axes = figure.subplots()
