@@ -26,6 +26,7 @@ from chess_agents.settings.files import load_tournament
 from chess_agents.settings.player import Player
 from chess_agents.settings.tournament import GameRules, Tournament
 from chess_agents.store import games, tournaments
+from chess_agents.store.analyses import load_analysis
 from chess_agents.store.database import Store
 from chess_agents.store.transcripts import load_transcript
 from chess_agents.tournament import run, single
@@ -78,7 +79,8 @@ class Game:
         return self._record.board(ply)
 
     def pgn(self) -> str:
-        return write_pgn(self._record)
+        with Store(self._database) as store:
+            return write_pgn(self._record, load_analysis(store, self.id))
 
     def to_dict(self) -> dict[str, Any]:
         """As in `games --json`."""

@@ -7,7 +7,7 @@ from chess_agents.agents.hooks import Block
 from chess_agents.agents.prompts import CUT_OFF, NUDGE, turn_prompt
 from chess_agents.agents.speaker import Speaker
 from chess_agents.agents.tools import Turn, board_tools, clean_remark
-from chess_agents.game.events import MistakeKind, MistakeMade, MoveSource
+from chess_agents.game.events import MistakeKind, MistakeMade, MoveSource, Notice
 from chess_agents.game.messages import Message, ToolCall
 from chess_agents.game.notation import BadMove
 from chess_agents.game.records import Transcript
@@ -133,6 +133,9 @@ class ModelSeat:
         self.turn.last_mistake = kind
         where = self.table.referee.ply, self.speaker.color
         self.table.journal.add(MistakeMade(*where, kind, one_line(attempt, 200), reply.number))
+        if self.player.chosen_protocol == "json" and not (reply.cut_off or self.player.hooks):
+            doubt = "a reply did not fit the JSON schema; the server may be ignoring it."
+            self.table.journal.add(Notice(f"{self.player.title}: {doubt}"))
 
     async def _settle(self) -> None:
         turn = self.turn

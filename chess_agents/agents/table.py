@@ -1,6 +1,7 @@
 """One game in progress: its referee, its journal, and whether it is over."""
 
 import hashlib
+import unicodedata
 
 import chess
 
@@ -17,7 +18,8 @@ GREETING = "Let's play chess! Your move."
 
 def derived_seed(*parts: object) -> int:
     """A seed that depends on nothing but its parts: not on order of play, nor on restarts."""
-    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=4).digest()) >> 1
+    text = unicodedata.normalize("NFC", repr(parts))
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=4).digest()) >> 1
 
 
 class Table:

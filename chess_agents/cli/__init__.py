@@ -9,9 +9,11 @@ from typing import Any
 import click
 
 from chess_agents.cli import (
+    analyse,
     check,
     export,
     games,
+    import_pgn,
     play,
     prompt,
     replay,
@@ -50,5 +52,17 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-for module in (play, tournament, check, prompt, games, transcript, standings, export, replay):
+for module in (
+    play,
+    tournament,
+    check,
+    prompt,
+    games,
+    transcript,
+    standings,
+    export,
+    import_pgn,
+    replay,
+    analyse,
+):
     main.add_command(module.command)

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -42,35 +43,42 @@ legal_moves_option = click.option(
 banter_option = click.option(
     "--banter", is_flag=True, default=None, help="Models chit-chat, at no extra request."
 )
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="For PGN that is not Unicode or Windows-1252: cp1251, say."
+)
 cost_option = click.option(
     "--max-cost-usd", type=float, metavar="DOLLARS", help="Stop once this much is spent."
 )
 
 
-def say(text: str) -> None:
-    """A message, as against a result."""
-    click.echo(printable(storable(text)), err=True)
+def say(text: str, *, result: bool = False) -> None:
+    """Messages go to standard error, and results to standard output."""
+    click.echo(printable(storable(text)), err=not result)
 
 
 def print_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def write_output(content: str | bytes, path: Path | None) -> None:
+def write_output(content: str | bytes | Iterable[str], path: Path | None) -> None:
     """To a file, which is whole or untouched, or else to standard output. Text is UTF-8."""
-    data = content.encode() if isinstance(content, str) else content
+    pieces: Iterable[str | bytes] = [content] if isinstance(content, str | bytes) else content
+    data = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
     if path is None or str(path) == "-":
-        sys.stdout.buffer.write(data)
+        for piece in data:
+            sys.stdout.buffer.write(piece)
         sys.stdout.flush()
         return
     try:
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
-            path.write_bytes(data)
+            with path.open("wb") as file:
+                file.writelines(data)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.resolve().with_name(f".{path.name}.partial")
         try:
-            partial.write_bytes(data)
+            with partial.open("wb") as file:
+                file.writelines(data)
             partial.replace(path.resolve())
         finally:
             partial.unlink(missing_ok=True)

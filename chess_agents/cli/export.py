@@ -1,15 +1,21 @@
-"""`export`: games as PGN, a table or pictures."""
+"""`export`: games as PGN, a page, a table or pictures."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from chess_agents.cli import common
 from chess_agents.errors import InputError
 
-_FORMATS = ["pgn", "csv", "svg", "png"]
-_PICTURES = ("svg", "png")
+if TYPE_CHECKING:
+    from chess_agents.game.records import GameRecord
+    from chess_agents.store.database import Store
+
+_FORMATS = ["pgn", "html", "svg", "png", "gif", "csv"]
+_PICTURES = ("svg", "png", "gif")
 
 
 @click.command("export")
@@ -23,7 +29,7 @@ _PICTURES = ("svg", "png")
     "--ply",
     type=click.IntRange(min=0),
     metavar="N",
-    help="Picture the position after N plies. Default: the last.",
+    help="Picture the game after N plies. Default: all.",
 )
 @click.option(
     "--size",
@@ -44,41 +50,63 @@ def command(
     flip: bool,
     db: str | None,
 ) -> None:
-    """Write games out: by default all of them, as PGN."""
-    from chess_agents.pgn.writer import write_pgn
-    from chess_agents.render import pictures
-    from chess_agents.render.listing import game_json
-    from chess_agents.render.tables import csv_text
+    """Write games out: by default all of them, as PGN.
+
+    html is the viewer as one file that works offline. svg, png and gif show one game.
+    """
+    from chess_agents.store.browse import chosen_games
     from chess_agents.store.database import Store
-    from chess_agents.store.games import iter_games, load_game
-    from chess_agents.store.tournaments import tournament_id
+    from chess_agents.store.games import load_game
 
     ending = output.suffix.lower().lstrip(".") if output else ""
     form = form or (ending if ending in _FORMATS else "pgn")
-    if game_ids and tournament:
-        raise InputError("Give either games or --tournament.")
-    if form == "png" and not output and sys.stdout.isatty():
+    if form in ("png", "gif") and not output and sys.stdout.isatty():
         raise InputError(f"Name a file for the picture: -o board.{form}")
-    with Store(db) as store:
+    with Store(db) as store, store.snapshot():
         if output and output.exists() and store.path.exists() and output.samefile(store.path):
             raise InputError(f"{output} is the database itself. Name another file.")
-        games = [load_game(store, game_id) for game_id in game_ids] or [
-            game for game in iter_games(store, tournament_id(store, tournament)) if game.started_at
-        ]
-        if not games:
+        chosen = chosen_games(store, game_ids, tournament)
+        if not chosen:
             raise InputError(f"There are no games to export in {store.path}.")
-    content: str | bytes
-    if form in _PICTURES:
-        if len(games) > 1:
+        if form not in _PICTURES:
+            common.write_output(_document(form, store, chosen, tournament), output)
+        elif len(chosen) > 1:
             raise InputError(
-                f"A picture shows one game. Name it: export {games[-1].id} --format {form}"
+                f"A picture shows one game. Name it: export {chosen[-1]} --format {form}"
             )
-        if ply and ply > len(games[0].moves):
-            raise InputError(f"Game {games[0].id} has only {len(games[0].moves)} plies.")
-        draw = pictures.board_svg if form == "svg" else pictures.board_png
-        content = draw(games[0].board(ply), size=size, flipped=flip)
+        else:
+            common.write_output(
+                _picture(form, load_game(store, chosen[0]), ply, size, flip), output
+            )
+
+
+def _document(
+    form: str, store: "Store", chosen: list[int], tournament: str | None
+) -> Iterator[str]:
+    from chess_agents.pgn.writer import write_pgn
+    from chess_agents.render.listing import game_json
+    from chess_agents.render.tables import csv_text
+    from chess_agents.store.analyses import load_analysis
+    from chess_agents.store.games import load_game
+
+    games = (load_game(store, game_id) for game_id in chosen)
+    if form == "html":
+        from chess_agents.viewer.offline import offline_page
+
+        yield offline_page(store, chosen, tournament)
     elif form == "csv":
-        content = csv_text(map(game_json, games))
+        yield csv_text(map(game_json, games))
     else:
-        content = "\n".join(map(write_pgn, games))
-    common.write_output(content, output)
+        for place, game in enumerate(games):
+            yield "\n" * bool(place) + write_pgn(game, load_analysis(store, game.id))
+
+
+def _picture(form: str, game: "GameRecord", ply: int | None, size: int, flip: bool) -> str | bytes:
+    from chess_agents.render import pictures
+
+    if ply and ply > len(game.moves):
+        raise InputError(f"Game {game.id} has only {len(game.moves)} plies.")
+    if form == "gif":
+        return pictures.game_gif(game.boards(ply), size=size, flipped=flip)
+    draw = pictures.board_svg if form == "svg" else pictures.board_png
+    return draw(game.board(ply), size=size, flipped=flip)

@@ -122,4 +122,4 @@ def command(
     if game.result == "*":
         say_how_to_resume(game.id)
         raise SystemExit(common.UNFINISHED)
-    say(f"Replay it with: {command_line('replay', game.id, '--terminal', db=db)}")
+    say(f"Replay it with: {command_line('replay', game.id, db=db)}")

@@ -1,23 +1,79 @@
-"""`replay`: step through a game."""
+"""`replay`: the viewer, in a browser or in the terminal."""
+
+from contextlib import ExitStack
+from pathlib import Path
 
 import click
 
 from chess_agents.cli import common
+from chess_agents.cli.common import say
 
 
 @click.command("replay")
-@click.argument("game_id", metavar="[GAME]", type=int, required=False)
-@click.option("--terminal", is_flag=True, help="Step through the game in this terminal.")
+@click.argument("subject", metavar="[GAME | FILE.pgn]", required=False)
+@click.option("--terminal", is_flag=True, help="Step through a game here; by default the latest.")
 @click.option("--inner", is_flag=True, help="In the terminal, show the nested chats too.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 8642, or any free one."
+)
+@click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
+@common.encoding_option
 @common.db_option
-def command(game_id: int | None, terminal: bool, inner: bool, db: str | None) -> None:
-    """Replay a game, by default the latest."""
-    from chess_agents.cli.terminal_replay import replay_in_terminal
-    from chess_agents.store.database import Store
-    from chess_agents.store.games import latest_game_id, load_game
-    from chess_agents.store.transcripts import load_transcript
+def command(
+    subject: str | None,
+    terminal: bool,
+    inner: bool,
+    port: int | None,
+    no_open: bool,
+    encoding: str | None,
+    db: str | None,
+) -> None:
+    """View a stored game, a PGN file, or the whole database, until Ctrl-C."""
+    game_id = int(subject) if subject and subject.isdecimal() and len(subject) < 20 else None
+    file = Path(subject) if subject and game_id is None else None
+    if not terminal:
+        _in_browser(game_id, file, encoding, db, port, should_open=not no_open)
+        return
+    from chess_agents.cli.terminal_replay import replay_file, replay_stored
 
-    with Store(db) as store:
-        game = load_game(store, latest_game_id(store) if game_id is None else game_id)
-        transcript = load_transcript(store, game.id)
-    replay_in_terminal(game, transcript, inner=inner)
+    if file:
+        replay_file(file, encoding)
+    else:
+        replay_stored(db, game_id, inner=inner)
+
+
+def _in_browser(
+    game_id: int | None,
+    file: Path | None,
+    encoding: str | None,
+    db: str | None,
+    port: int | None,
+    *,
+    should_open: bool,
+) -> None:
+    import asyncio
+    import threading
+    import webbrowser
+
+    from chess_agents.store.database import Store
+    from chess_agents.store.games import load_game
+    from chess_agents.viewer.app import Source
+    from chess_agents.viewer.server import listen, pgn_source, serve
+
+    with ExitStack() as stack:
+        if file:
+            source, steps, has_one_game = stack.enter_context(pgn_source(file, encoding, say))
+            game_id = 1 if has_one_game else None
+        else:
+            with Store(db) as store:
+                source, steps = Source(store.path, store.path.name), iter(())
+                game_id = game_id if game_id is None else load_game(store, game_id).id
+        listener = stack.enter_context(listen(port))
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        address += f"#/game/{game_id}" if game_id else ""
+        say(address, result=True)
+        say("The viewer is at that address. Ctrl-C stops it.")
+        if should_open:
+            # Some browsers' commands return only once they are closed.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        asyncio.run(serve(source, listener, steps))

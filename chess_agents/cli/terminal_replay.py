@@ -2,14 +2,24 @@
 
 import sys
 from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
 
 import click
 from rich.console import Console, Group
 from rich.text import Text
 
+from chess_agents.cli.common import BAD_INPUT, say
 from chess_agents.game.records import GameRecord, Transcript
+from chess_agents.pgn.reader import located, read_games
+from chess_agents.pgn.records import as_record
+from chess_agents.pgn.splitter import Problem
+from chess_agents.pgn.writer import game_tree
 from chess_agents.render.chat import heading, in_order, inner_lines, move_line
 from chess_agents.render.terminal import board_text, console, plain
+from chess_agents.store.database import Store
+from chess_agents.store.games import latest_game_id, load_game
+from chess_agents.store.transcripts import load_transcript
 from chess_agents.text import one_line
 
 _FAR = 10**9
@@ -28,6 +38,7 @@ class _Replay:
     ) -> None:
         self.game, self.screen, self.inner, self.flipped = game, screen, inner, False
         self._board = game.start.board()
+        self._nodes = [tree := game_tree(game), *tree.mainline()]
         self._chats: dict[int, list[Text]] = defaultdict(list)
         for event in in_order(game, transcript):
             self._chats[getattr(event, "ply", 0)] += inner_lines(event)
@@ -39,6 +50,8 @@ class _Replay:
         for move in game.moves[len(board.move_stack) : ply]:
             board.push_uci(move.uci)
         lines = [move_line(game, game.moves[ply - 1]) if ply else Text("Start")]
+        if game.pgn and not (ply and game.moves[ply - 1].remark):
+            lines += [plain(comment, "italic") for comment in self._nodes[ply].comments]
         lines += [board_text(board, self.screen, flipped=self.flipped), *self._chat(ply)]
         if ply == len(game.moves):
             # A forfeit or a stop leaves a chat that led to no move.
@@ -52,24 +65,50 @@ class _Replay:
         return self._chats[ply] if self.inner else []
 
 
-def replay_in_terminal(game: GameRecord, transcript: Transcript, *, inner: bool) -> None:
+def replay_stored(db: str | None, game_id: int | None, *, inner: bool) -> None:
+    with Store(db) as store:
+        game = load_game(store, latest_game_id(store) if game_id is None else game_id)
+        transcript = load_transcript(store, game.id)
+    _replay(game, transcript, inner=inner)
+
+
+def replay_file(path: Path, encoding: str | None) -> None:
+    is_whole = True
+    for number, game in enumerate(read_games(path, encoding), start=1):
+        if isinstance(game, Problem):
+            say(f"Not shown: {located(path, game)}")
+            is_whole = False
+            continue
+        for warning in game.warnings:
+            say(f"Warning: {located(path, warning)}")
+        if not _replay(replace(as_record(game), id=number), Transcript(), has_next=True):
+            break
+    if not is_whole:
+        raise SystemExit(BAD_INPUT)
+
+
+def _replay(
+    game: GameRecord, transcript: Transcript, *, inner: bool = False, has_next: bool = False
+) -> bool:
+    """Returns whether the next game is wanted."""
     screen = console()
     replay, last = _Replay(game, transcript, screen, inner), len(game.moves)
     if not (screen.is_terminal and sys.stdin.isatty()):
         screen.print(heading(game))
         for ply in range(last + 1):
             screen.print(Text("\n").join([Text(), *replay.frame(ply)]))
-        return
-    ply, key = 0, ""
+        return True
+    ply, key, keys = 0, "", _HELP + "   n next game" * has_next
     with screen.screen() as page:
-        while key not in ("q", "\x1b"):
+        while key not in ("q", "\x1b") and not (has_next and key == "n"):
             ply = max(0, min(last, ply + _STEPS.get(key, 0)))
             replay.flipped ^= key == "f"
             replay.inner ^= key == "i"
             page.update(
-                Group(heading(game), Text(f"{ply}/{last}   {_HELP}", "dim"), "", *replay.frame(ply))
+                Group(heading(game), Text(f"{ply}/{last}   {keys}", "dim"), "", *replay.frame(ply))
             )
             try:
                 key = click.getchar()
             except EOFError:
-                return
+                break
+    return key == "n"

@@ -29,6 +29,7 @@ class Engine:
     ) -> None:
         self.name = command
         self._command = find_command(command)
+        self.arguments = self._command[1:]
         self._limit = limit
         self._options = options or {}
         self._timeout = timeout + (limit.time or 0)

@@ -1,5 +1,6 @@
 """Games as they are stored and read back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 STANDARD_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 COLORS: tuple[Color, Color] = ("white", "black")
 
-PlayerKind = Literal["model", "baseline", "engine", "human", "program"]
+PlayerKind = Literal["model", "baseline", "engine", "human", "program", "imported"]
 
 
 def opposite(color: Color) -> Color:
@@ -58,7 +59,7 @@ class PlayerRecord:
         """What a reader of its results must know about it."""
         if self.constrained:
             return "constrained"
-        return None if self.kind in ("model", self.name) else self.kind
+        return None if self.kind in ("model", "imported", self.name) else self.kind
 
     @property
     def label(self) -> str:
@@ -105,6 +106,8 @@ class GameRecord:
     started_at: str | None = None
     moves: tuple[MovePlayed, ...] = field(default=(), repr=False)
     totals: Totals = Totals()
+    # An imported game, with its own tags, comments and variations.
+    pgn: str | None = field(default=None, repr=False)
 
     def player(self, color: Color) -> PlayerRecord:
         return self.white if color == "white" else self.black
@@ -115,6 +118,13 @@ class GameRecord:
         for move in self.moves[:ply]:
             board.push_uci(move.uci)
         return board
+
+    def boards(self, ply: int | None = None) -> Iterator["chess.Board"]:
+        """Each position up to that ply, on one board that changes."""
+        yield (board := self.start.board())
+        for move in self.moves[:ply]:
+            board.push_uci(move.uci)
+            yield board
 
 
 @dataclass(frozen=True, slots=True)

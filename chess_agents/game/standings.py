@@ -41,6 +41,17 @@ class Standing:
     output_tokens: int | None
     reasoning_tokens: int | None
     cost_usd: float | None
+    # From `analyse`: means over distinct games, with 95% intervals.
+    analysed_games: int
+    accuracy: float | None
+    accuracy_low: float | None
+    accuracy_high: float | None
+    centipawn_loss: float | None
+    centipawn_loss_low: float | None
+    centipawn_loss_high: float | None
+    inaccuracies: int | None
+    engine_mistakes: int | None
+    blunders: int | None
     changes: list[str]
 
 
@@ -67,6 +78,7 @@ class Standings:
     first_move_advantage: float | None
     anchor: str | None
     match: Match | None
+    analysed_by: list[str]
     changes: list[str]
 
     def to_dict(self) -> dict[str, Any]:

@@ -5,7 +5,15 @@ from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from chess_agents.pgn.tokens import ROSTER, TAG_START, TOKEN, looks_like_moves, read_tag
+from chess_agents.pgn.tokens import (
+    ROSTER,
+    TAG_START,
+    TOKEN,
+    looks_like_moves,
+    read_result,
+    read_tag,
+    without_annotations,
+)
 from chess_agents.text import one_line
 
 LARGEST_GAME = 2_000_000
@@ -185,7 +193,13 @@ class _Splitter:
             self._game.problem = Problem(line or self._number, text)
 
     def _stray_moves(self, text: str) -> Iterator[RawGame]:
-        if len(text.split()) > 2 and looks_like_moves(text) and _NUMBERED_MOVE.search(text[:200]):
+        bare = without_annotations(text[:2000])
+        is_a_run = len(_NUMBERED_MOVE.findall(bare)) > 1 and read_result(bare.split()[-1])
+        if (
+            len(bare.split()) > 2
+            and _NUMBERED_MOVE.search(bare)
+            and (looks_like_moves(bare) or is_a_run)
+        ):
             problem = Problem(self._number, f"the moves {one_line(text, 30)!r} belong to no game")
             yield RawGame(self._number, problem=problem)
 

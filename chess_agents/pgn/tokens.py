@@ -43,6 +43,7 @@ _TAG_FORMS = [
     re.compile(rf"\s*\[\s*({'|'.join(_KNOWN_TAGS)})\s+([^\]\"“”]{{0,200}})\]", re.IGNORECASE),
 ]
 TAG_START = re.compile(r"\[\s*[A-Za-z]\w{0,60}\s*[\"“„]")
+_ANNOTATION = re.compile(rf"\{{[^}}]*\}}?|;.*|\$\d+|[()]|(?<!\S)(?:{_GLYPH})(?!\S)")
 _SQUARE_OR_NUMBER = re.compile(r"[a-hA-H][1-8](?![A-Za-z]{2})|^\d+\.|^[0Oo].[0Oo]")
 
 
@@ -65,8 +66,13 @@ def read_result(text: str) -> Result | None:
     return "1-0" if text[0] == "1" else "0-1" if text[0] == "0" else "*"
 
 
+def without_annotations(text: str) -> str:
+    """Less comments, glyphs and the brackets of variations."""
+    return _ANNOTATION.sub(" ", text)
+
+
 def looks_like_moves(line: str) -> bool:
     """Whether most of how a line starts is squares and move numbers, in any language."""
-    words = re.sub(r"[{;].*", "", line[:200]).split()[:8]
+    words = without_annotations(line[:2000]).split()[:8]
     chess_words = sum(bool(_SQUARE_OR_NUMBER.search(word) or read_result(word)) for word in words)
     return chess_words * 3 > len(words) * 2

@@ -1,10 +1,14 @@
 """A stored game as PGN."""
 
+import io
+import re
+
 import chess
 import chess.pgn
 
 from chess_agents.game.events import MovePlayed
 from chess_agents.game.records import COLORS, STANDARD_FEN, GameRecord
+from chess_agents.game.verdicts import JUDGEMENT_GLYPHS, Analysis, Verdict
 from chess_agents.text import one_line, printable
 
 # The PGN standard's words. Our exact cause goes in the tag `Ending`.
@@ -14,19 +18,33 @@ _TERMINATIONS = {
     "max_plies": "adjudication",
 }
 _COMMENT_SAFE = str.maketrans("{}", "()")
+_EVALUATION = re.compile(r"\[%eval [^\]]*\]")
+_MOVE_GLYPHS = set(range(1, 7))
+
+NO_EVENT = "Chess Agents game"
+# These get their cause as a last comment.
+EXPLAINED_ENDINGS = ("forfeit", "adjudication", "resignation")
 
 
-def write_pgn(game: GameRecord) -> str:
-    return f"{game_tree(game).accept(chess.pgn.StringExporter())}\n"
+def write_pgn(game: GameRecord, analysis: Analysis | None = None) -> str:
+    tree = game_tree(game)
+    if analysis:
+        tree.headers.setdefault("Annotator", printable(one_line(analysis.engine)))
+        for node, verdict in zip(tree.mainline(), analysis.verdicts[1:], strict=False):
+            _annotate(node, verdict)
+    return f"{tree.accept(chess.pgn.StringExporter())}\n"
 
 
 def game_tree(game: GameRecord) -> chess.pgn.Game:
-    tree = chess.pgn.Game({name: printable(one_line(value)) for name, value in _tags(game).items()})
+    # What was imported is stored in python-chess's own form, which it reads back faithfully.
+    if imported := game.pgn and chess.pgn.read_game(io.StringIO(game.pgn)):
+        return imported
+    tree = chess.pgn.Game(tags_of(game))
     node: chess.pgn.GameNode = tree
     for move in game.moves:
         node = node.add_variation(chess.Move.from_uci(move.uci))
         node.comments = _comments(game, move)
-    if game.detail and game.termination in ("forfeit", "adjudication", "resignation"):
+    if game.detail and game.termination in EXPLAINED_ENDINGS:
         node.comments.append(comment_text(game.detail))
     return tree
 
@@ -34,6 +52,18 @@ def game_tree(game: GameRecord) -> chess.pgn.Game:
 def comment_text(text: str) -> str:
     """Words that can neither close their comment nor pass for a command such as [%eval]."""
     return printable(one_line(text)).translate(_COMMENT_SAFE).replace("[%", "[ %")
+
+
+def _annotate(node: chess.pgn.ChildNode, verdict: Verdict) -> None:
+    """An annotator's own glyph stays; an evaluation is replaced."""
+    others = [text for old in node.comments if (text := _EVALUATION.sub("", old).strip())]
+    score = f"{verdict.centipawns / 100:.2f}" if verdict.mate is None else f"#{verdict.mate}"
+    node.comments = others if verdict.mate == 0 else [f"[%eval {score}]", *others]
+    if verdict.judgement and not node.nags & _MOVE_GLYPHS:
+        node.nags.add(JUDGEMENT_GLYPHS[verdict.judgement])
+    best = chess.Move.from_uci(verdict.best) if verdict.judgement and verdict.best else None
+    if best and not node.parent.has_variation(best):
+        node.parent.add_variation(best)
 
 
 def _comments(game: GameRecord, move: MovePlayed) -> list[str]:
@@ -45,9 +75,9 @@ def _comments(game: GameRecord, move: MovePlayed) -> list[str]:
     return comments
 
 
-def _tags(game: GameRecord) -> dict[str, str]:
+def tags_of(game: GameRecord) -> dict[str, str]:
     tags = {
-        "Event": game.tournament or "Chess Agents game",
+        "Event": game.tournament or NO_EVENT,
         "Site": "?",
         "Date": game.started_at[:10].replace("-", ".") if game.started_at else "????.??.??",
         "Round": str(game.round or "-"),
@@ -70,18 +100,18 @@ def _tags(game: GameRecord) -> dict[str, str]:
         player, side = game.player(color), color.title()
         tags[f"{side}Kind"] = player.kind
         if player.kind == "model":
-            tags[f"{side}Model"] = _without_folders(player.model)
+            tags[f"{side}Model"] = without_folders(player.model)
             tags[f"{side}Protocol"] = (
                 player.settings["protocol"] + " (constrained)" * player.constrained
             )
         if any(move.source == "fallback" and move.color == color for move in game.moves):
-            tags[f"{side}Fallback"] = _without_folders(
+            tags[f"{side}Fallback"] = without_folders(
                 player.settings.get("fallback", {}).get("model", "?")
             )
-    return tags
+    return {name: printable(one_line(value)) for name, value in tags.items()}
 
 
-def _without_folders(model: str) -> str:
+def without_folders(model: str) -> str:
     """A PGN file gets published; where a model lies on someone's disk should not."""
     if model.startswith("local:") and model.endswith(".gguf"):
         return "local:" + model.removeprefix("local:").replace("\\", "/").rpartition("/")[2]

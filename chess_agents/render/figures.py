@@ -16,6 +16,10 @@ def number(value: float | None) -> str:
     return "unknown" if value is None else f"{value:,.0f}"
 
 
+def span(low: float | None, high: float | None, form: str = ".0f") -> str:
+    return "–" if low is None or high is None else f"{low:{form}} to {high:{form}}"
+
+
 def points(value: float) -> str:
     whole, half = divmod(round(value * 2), 2)
     return f"{whole or ''}½" if half else str(whole)

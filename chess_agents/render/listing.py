@@ -1,10 +1,12 @@
 """Games in a list."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from chess_agents.game.records import GameRecord
+from chess_agents.game.records import COLORS, GameRecord
+from chess_agents.game.verdicts import JUDGEMENT_GLYPHS, Analysis
 from chess_agents.render.figures import dollars
 from chess_agents.render.tables import Grid
 
@@ -54,3 +56,19 @@ def ending(game: GameRecord) -> str:
     if game.result == "*":
         return "unfinished" if game.started_at else "not started"
     return (game.termination or "").replace("_", " ")
+
+
+def analysis_grid(games: Iterable[tuple[GameRecord, Analysis]]) -> Grid:
+    rows = []
+    for game, analysis in games:
+        row = [str(game.id)]
+        for color, accuracy in zip(
+            COLORS, (analysis.white_accuracy, analysis.black_accuracy), strict=True
+        ):
+            judged = zip(game.moves, analysis.verdicts[1:], strict=False)
+            counts = Counter(verdict.judgement for move, verdict in judged if move.color == color)
+            row += [game.player(color).label, "–" if accuracy is None else f"{accuracy:.1f}%"]
+            row += [str(counts[name]) for name in JUDGEMENT_GLYPHS]
+        rows.append(row)
+    figures = ["Accuracy", "?!", "?", "??"]
+    return Grid(["Game", "White", *figures, "Black", *figures], rows, left=(1, 6))

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from chess_agents.game.records import PlayerRecord
 from chess_agents.game.standings import Match, Standing, Standings
-from chess_agents.render.figures import dollars, number, points
+from chess_agents.render.figures import dollars, number, points, span
 from chess_agents.render.tables import Grid, csv_text, markdown_text
 from chess_agents.render.terminal import plain
 from chess_agents.text import count, one_line
@@ -116,7 +116,23 @@ def grids(standings: Standings) -> list[Grid]:
                 3,
             )
         )
+    if standings.analysed_by:
+        headings = ["Analysed", "Accuracy", "95%", "Centipawn loss", "95%", "?!", "?", "??"]
+        found.append(grid(headings, list(map(_accuracy, players))))
     return found
+
+
+def _accuracy(player: Standing) -> list[str]:
+    if player.accuracy is None:
+        return ["0", *["–"] * 7]
+    return [
+        str(player.analysed_games),
+        f"{player.accuracy:.1f}%",
+        span(player.accuracy_low, player.accuracy_high),
+        number(player.centipawn_loss),
+        span(player.centipawn_loss_low, player.centipawn_loss_high),
+        *map(number, (player.inaccuracies, player.engine_mistakes, player.blunders)),
+    ]
 
 
 def _rating(value: float | None, high: float | None, group: int | None) -> list[str]:
@@ -165,10 +181,11 @@ def notes(standings: Standings) -> list[str]:
         found.append("Ratings in different groups are not comparable: no games link them.")
     if standings.unfinished_games:
         found.append("Unfinished games are not scored or rated, but what they cost is counted.")
+    if standings.analysed_by:
+        mixed = " Analyse all games alike before comparing." * (len(standings.analysed_by) > 1)
+        found.append(f"Accuracy is by {'; '.join(standings.analysed_by)}.{mixed}")
     if any(one.constrained for one in players):
-        found.append(
-            "constrained: a schema allowed only legal moves, so it could not play an illegal one."
-        )
+        found.append("constrained: it was given a schema that allows only legal moves.")
     for one in players:
         if one.fallback_moves:
             found.append(

@@ -1,12 +1,13 @@
 """Reading settings from TOML files, as people save them."""
 
+import difflib
 import re
 import sys
 import tomllib
 from pathlib import Path
 from typing import Any
 
-from chess_agents.errors import InputError
+from chess_agents.errors import InputError, suggest
 from chess_agents.settings.base import Place, SettingsError
 from chess_agents.settings.tournament import Tournament
 from chess_agents.text import decode
@@ -55,7 +56,12 @@ def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
     """Paths in a file are relative to that file."""
     openings = values.get("openings")
     if isinstance(openings, str) and openings not in NAMED_OPENINGS:
-        values["openings"] = str(folder / Path(openings).expanduser())
+        book = folder / Path(openings).expanduser()
+        if not book.exists() and difflib.get_close_matches(openings.lower(), NAMED_OPENINGS):
+            raise InputError(
+                f"openings: there is no file {book}.{suggest(openings, NAMED_OPENINGS)}"
+            )
+        values["openings"] = str(book)
     players = values.get("players")
     for player in players if isinstance(players, list) else ():
         model = player.get("model") if isinstance(player, dict) else None

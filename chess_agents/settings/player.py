@@ -127,6 +127,8 @@ class Player(Connection):
         if kind is None and not (REFERENCE.fullmatch(model) and _is_importable(provider)):
             is_typo = difflib.get_close_matches(provider.lower(), _KINDS)
             advice = suggest(provider, _KINDS) if is_typo else ""
+            if REFERENCE.fullmatch(model) and not is_typo:
+                advice = f" No module {provider!r} lies in this folder or beside a --config file."
             raise ValueError(f"unknown player {model!r}.{advice} {_FORMS}")
         return model
 

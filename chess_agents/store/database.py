@@ -76,6 +76,17 @@ class Store:
             raise StorageError(f"Cannot write the database {self.path}: {error}.") from error
 
     @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads within it see one moment, whatever other processes commit meanwhile."""
+        self.db.conn.execute("PRAGMA query_only = ON")
+        self.db.conn.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.db.conn.rollback()
+            self.db.conn.execute("PRAGMA query_only = OFF")
+
+    @contextmanager
     def _locked(self) -> Iterator[None]:
         # Taking the write lock first lets it wait its turn behind other processes.
         with self.db.conn:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
 from chess_agents.errors import InputError
@@ -33,6 +34,7 @@ TOTALS = ", ".join(
     ]
 )
 
+_MOVE = [field.name for field in fields(MovePlayed)]
 _GAMES = """
 SELECT games.*, tournaments.name AS tournament
 FROM games LEFT JOIN tournaments ON tournaments.id = tournament_id
@@ -48,17 +50,14 @@ def totals_from(row: sqlite3.Row) -> Totals:
 
 def player_id(store: Store, player: PlayerRecord) -> int:
     settings = json.dumps(player.settings, ensure_ascii=False, sort_keys=True)
-    sql = "SELECT id FROM players WHERE name = ? AND settings = ?"
-    return store.value(sql, [player.name, settings]) or store.insert(
-        "players",
-        {
-            "name": player.name,
-            "model": player.model,
-            "kind": player.kind,
-            "constrained": player.constrained,
-            "settings": settings,
-        },
-    )
+    row = {name: getattr(player, name) for name in ("name", "model", "kind", "constrained")}
+    row["settings"] = settings
+    sql = f"SELECT id FROM players WHERE ({', '.join(row)}) = (?, ?, ?, ?, ?)"
+    return store.value(sql, list(row.values())) or store.insert("players", row)
+
+
+def load_player(store: Store, number: int) -> PlayerRecord:
+    return _player_from(next(store.rows("SELECT * FROM players WHERE id = ?", [number])))
 
 
 def load_players(store: Store) -> dict[int, PlayerRecord]:
@@ -87,9 +86,10 @@ def create_game(
             **columns,
         },
     )
-    for move in moves:
-        row = {field.name: getattr(move, field.name) for field in fields(move)}
-        store.insert("moves", {"game_id": game_id, **row})
+    store.db.conn.executemany(
+        f"INSERT INTO moves (game_id, {', '.join(_MOVE)}) VALUES ({game_id}{', ?' * len(_MOVE)})",
+        map(attrgetter(*_MOVE), moves),
+    )
     return game_id
 
 
@@ -130,24 +130,20 @@ def _game_from(store: Store, row: sqlite3.Row) -> GameRecord:
     moves = tuple(
         MovePlayed(*move)
         for move in store.rows(
-            "SELECT ply, color, uci, san, fen, remark, seconds, source FROM moves"
-            " WHERE game_id = ? ORDER BY ply",
+            f"SELECT {', '.join(_MOVE)} FROM moves WHERE game_id = ? ORDER BY ply",
             [row["id"]],
         )
     )
     book = tuple(move.uci for move in moves if move.source == "book")
-    white, black = (
-        _player_from(next(store.rows("SELECT * FROM players WHERE id = ?", [row[column]])))
-        for column in ("white_id", "black_id")
-    )
+    white, black = load_player(store, row["white_id"]), load_player(store, row["black_id"])
     spent = next(store.rows(f"SELECT {TOTALS} FROM requests WHERE game_id = ?", [row["id"]]))
-    plain = "id seed max_plies tournament round result termination detail started_at"
+    plain = "id seed max_plies tournament round result termination detail started_at pgn"
     return GameRecord(
         white=white,
         black=black,
         start=Start(row["start_fen"], bool(row["chess960"]), book, row["opening"]),
         moves=moves,
-        totals=totals_from(spent),
+        totals=Totals.unknown() if row["pgn"] else totals_from(spent),
         **{column: row[column] for column in plain.split()},
     )
 

@@ -23,7 +23,7 @@ CREATE TABLE players (
     kind TEXT NOT NULL,
     constrained INTEGER NOT NULL,
     settings TEXT NOT NULL,
-    UNIQUE (name, settings)
+    UNIQUE (name, settings, model, kind, constrained)
 );
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY,
@@ -52,8 +52,11 @@ CREATE TABLE games (
     max_plies INTEGER,
     settings TEXT,
     started_at TEXT,
-    ended_at TEXT
+    ended_at TEXT,
+    fingerprint TEXT UNIQUE,
+    pgn TEXT
 );
+CREATE INDEX games_played_here ON games (round, result) WHERE pgn IS NULL;
 CREATE INDEX games_by_tournament ON games (tournament_id);
 CREATE TABLE moves (
     game_id INTEGER NOT NULL REFERENCES games (id),
@@ -148,6 +151,35 @@ CREATE TABLE hook_changes (
     blocked INTEGER NOT NULL
 );
 CREATE INDEX hook_changes_by_game ON hook_changes (game_id);
+CREATE TABLE engines (
+    id INTEGER PRIMARY KEY,
+    title TEXT NOT NULL UNIQUE
+);
+CREATE TABLE evaluations (
+    engine_id INTEGER NOT NULL REFERENCES engines (id),
+    position TEXT NOT NULL,
+    centipawns INTEGER NOT NULL,
+    mate INTEGER,
+    best TEXT,
+    PRIMARY KEY (engine_id, position)
+) WITHOUT ROWID;
+CREATE TABLE analyses (
+    game_id INTEGER PRIMARY KEY REFERENCES games (id),
+    engine_id INTEGER NOT NULL REFERENCES engines (id),
+    white_accuracy REAL,
+    black_accuracy REAL
+);
+CREATE TABLE verdicts (
+    game_id INTEGER NOT NULL REFERENCES games (id),
+    ply INTEGER NOT NULL,
+    centipawns INTEGER NOT NULL,
+    mate INTEGER,
+    best TEXT,
+    loss INTEGER,
+    accuracy REAL,
+    judgement TEXT,
+    PRIMARY KEY (game_id, ply)
+) WITHOUT ROWID;
 """
 
 

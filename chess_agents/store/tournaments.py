@@ -11,7 +11,16 @@ from chess_agents.store.database import Store, now
 from chess_agents.store.games import BILLED, PLAYER_OF
 from chess_agents.store.transcripts import usage_from
 
-_GAME_TABLES = ("moves", "messages", "requests", "mistakes", "reductions", "hook_changes")
+_GAME_TABLES = (
+    "moves",
+    "messages",
+    "requests",
+    "mistakes",
+    "reductions",
+    "hook_changes",
+    "analyses",
+    "verdicts",
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ from chess_agents.game.events import (
 from chess_agents.game.messages import Message, ToolCall
 from chess_agents.game.records import Transcript
 from chess_agents.store.database import Store
+from chess_agents.text import storable
 
 MOST_HITS = 200
 
@@ -54,16 +55,20 @@ def load_transcript(store: Store, game_id: int) -> Transcript:
     )
 
 
-def search(store: Store, words: str, game_id: int | None = None) -> list[Hit]:
+def search(
+    store: Store, words: str, game_id: int | None = None, tournament_id: int | None = None
+) -> list[Hit]:
     """Messages that hold all the words. The words are text, never query syntax."""
     query = " ".join('"' + word.replace('"', '""') + '"' for word in words.split())
     sql = """
         SELECT game_id, ply, color, chat, role, snippet(messages_fts, -1, '', '', '…', 24)
         FROM messages_fts JOIN messages ON messages.id = messages_fts.rowid
-        WHERE messages_fts MATCH ? AND game_id = coalesce(?, game_id)
-        ORDER BY game_id, number LIMIT ?
+        WHERE messages_fts MATCH ?1 AND game_id = coalesce(?2, game_id)
+            AND (?3 IS NULL OR game_id IN (SELECT id FROM games WHERE tournament_id = ?3))
+        ORDER BY game_id, number LIMIT ?4
     """
-    return [Hit(*row) for row in store.rows(sql, [query, game_id, MOST_HITS])] if query else []
+    parameters = [storable(query), game_id, tournament_id, MOST_HITS]
+    return [Hit(*row) for row in store.rows(sql, parameters)] if query else []
 
 
 def _message_from(row: sqlite3.Row) -> MessageSent:

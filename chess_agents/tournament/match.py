@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal
 
+from chess_agents.intervals import Z_95
 from chess_agents.settings.tournament import Sprt
 from chess_agents.store.results import Outcome
 
-_Z_95 = NormalDist().inv_cdf(0.975)
 _WHITE_SCORE = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 # Shorter games, such as forfeits on the first move, can be alike by chance.
 _PLIES_OF_A_REPEAT = 4
@@ -45,7 +45,7 @@ def elo_difference(counts: Sequence[int]) -> Difference:
         sum(n * (score - mean) ** 2 for n, score in zip(counts, scores, strict=True)) / samples
     )
     error = math.sqrt(variance / samples)
-    low, high = mean - _Z_95 * error, mean + _Z_95 * error
+    low, high = mean - Z_95 * error, mean + Z_95 * error
     if 0 < low < high < 1:
         return Difference(
             _elo(mean), (_elo(high) - _elo(low)) / 2, NormalDist(0.5, error).cdf(mean)
@@ -54,7 +54,7 @@ def elo_difference(counts: Sequence[int]) -> Difference:
     games = samples * (len(counts) - 1) / 2
     mean = (mean * games + 0.5) / (games + 1)
     error = 400 / math.log(10) / math.sqrt((games + 1) * mean * (1 - mean))
-    return Difference(_elo(mean), _Z_95 * error, NormalDist(0, error).cdf(_elo(mean)))
+    return Difference(_elo(mean), Z_95 * error, NormalDist(0, error).cdf(_elo(mean)))
 
 
 def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:

@@ -11,8 +11,10 @@ from chess_agents.errors import InputError, suggest
 from chess_agents.game.events import MistakeKind
 from chess_agents.game.records import PlayerRecord, Totals
 from chess_agents.game.standings import Match, Standing, Standings
+from chess_agents.game.verdicts import DECISIVE_CENTIPAWNS, JUDGEMENT_GLYPHS
+from chess_agents.intervals import estimate
 from chess_agents.settings.tournament import Sprt
-from chess_agents.store import results
+from chess_agents.store import analyses, results
 from chess_agents.store.database import Store
 from chess_agents.store.games import load_players
 from chess_agents.store.results import MoveCounts, Outcome
@@ -43,6 +45,7 @@ def compute_standings(
     mistakes = results.mistakes_by_player(store, tournament_id)
     changes = results.accepted_changes(store, tournament_id)
     scores = _Scores(finished)
+    showings = _showings(store, tournament_id, distinct)
     players = []
     for name, records in versions.items():
         counts = moves.get(name, MoveCounts())
@@ -63,6 +66,7 @@ def compute_standings(
                 fallback_moves=counts.by_fallback,
                 seconds_per_move=counts.mean_seconds and round(counts.mean_seconds, 4),
                 changes=own_changes,
+                **_accuracy_fields(showings.get(name, [])),
                 **asdict(totals.get(name, unmetered)),
             )
         )
@@ -76,6 +80,7 @@ def compute_standings(
         first_move_advantage=_rounded(ratings.first_move),
         anchor=anchor[0] if anchor and anchor[0] in ratings.players else None,
         match=_match(games, distinct, settings) if len(players) == 2 and finished else None,
+        analysed_by=sorted({one.engine for each in showings.values() for one in each}),
         changes=[difference for player, difference in changes if player is None],
     )
 
@@ -144,6 +149,28 @@ def _rating_fields(rating: Rating | None, suffix: str) -> dict[str, Any]:
         f"rating_high{suffix}": rating and _rounded(rating.high),
         f"group{suffix}": rating and rating.group,
     }
+
+
+def _showings(
+    store: Store, tournament_id: int | None, games: Sequence[Outcome]
+) -> dict[str, list[analyses.Showing]]:
+    counted, by_player = {game.id for game in games}, defaultdict(list)
+    for showing in analyses.showings(store, tournament_id):
+        if showing.game_id in counted:
+            by_player[showing.player].append(showing)
+    return by_player
+
+
+def _accuracy_fields(games: Sequence[analyses.Showing]) -> dict[str, Any]:
+    fields: dict[str, Any] = {"analysed_games": len(games)}
+    for name, highest in (("accuracy", 100), ("centipawn_loss", 2 * DECISIVE_CENTIPAWNS)):
+        found = estimate([getattr(game, name) for game in games], 0, highest)
+        fields |= {name: found.mean, f"{name}_low": found.low, f"{name}_high": found.high}
+    for name, key in zip(
+        JUDGEMENT_GLYPHS, ("inaccuracies", "engine_mistakes", "blunders"), strict=True
+    ):
+        fields[key] = sum(game.judgements[name] for game in games) if games else None
+    return fields
 
 
 def _rounded(value: float | None) -> float | None:

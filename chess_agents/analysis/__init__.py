@@ -1,0 +1,1 @@
+"""An engine's verdict on stored games."""

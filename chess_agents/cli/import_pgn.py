@@ -1,0 +1,46 @@
+"""`import`: store the games of PGN files."""
+
+from pathlib import Path
+
+import click
+
+from chess_agents.cli import common
+from chess_agents.cli.common import say
+from chess_agents.errors import InputError
+from chess_agents.text import count
+
+
+@click.command("import")
+@click.argument(
+    "files", metavar="FILE...", type=click.Path(path_type=Path), nargs=-1, required=True
+)
+@common.encoding_option
+@common.db_option
+def command(files: tuple[Path, ...], encoding: str | None, db: str | None) -> None:
+    """Store the games of PGN files. Each Event becomes a tournament.
+
+    Games that are stored already are passed over. If any game is bad, the others are imported
+    and the exit status is 2.
+    """
+    from chess_agents.cli.progress import progress_bar
+    from chess_agents.importing import Tally, import_games
+    from chess_agents.store.database import Store
+
+    is_whole = True
+    with Store(db, write=True) as store:
+        for path in files:
+            tally = Tally()
+            try:
+                with progress_bar(path.name, "games") as bar:
+                    for _ in import_games(store, path, encoding, tally, bar.say):
+                        bar.show(tally.added + tally.known)
+            except InputError as error:
+                say(f"Error: {error}")
+                is_whole = False
+            if tally != Tally():
+                known = f", {tally.known:,} stored already" * bool(tally.known)
+                bad = f", {tally.bad:,} not imported" * bool(tally.bad)
+                say(f"{path}: {count(tally.added, 'game')} imported{known}{bad}.", result=True)
+            is_whole &= not tally.bad
+    if not is_whole:
+        raise SystemExit(common.BAD_INPUT)

@@ -1,0 +1,69 @@
+"""An engine's opinion of a position, with no regard to how it came about."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import chess
+from chess.engine import Limit
+
+from chess_agents.engines.engine import Engine
+from chess_agents.errors import Stop
+from chess_agents.game.verdicts import DECISIVE_CENTIPAWNS, Evaluation
+
+DEFAULT_NODES = 100_000
+# A search to a given depth or size takes what it takes; this only catches a hung engine.
+_TIMEOUT = 600
+
+
+@dataclass(frozen=True, slots=True)
+class EngineSettings:
+    command: str = "stockfish"
+    nodes: int | None = DEFAULT_NODES
+    depth: int | None = None
+
+
+class Evaluator(Protocol):
+    # The engine's name and limit: evaluations under the same title are interchangeable.
+    title: str
+
+    async def evaluate(self, position: str) -> Evaluation: ...
+
+
+def position_of(fen: str, *, chess960: bool) -> str:
+    """Without the move counters, so that transpositions are one position."""
+    return " ".join(fen.split()[:4]) + " chess960" * chess960
+
+
+class LocalEvaluator:
+    """One engine process for each core of this machine, started as they are needed."""
+
+    def __init__(self, settings: EngineSettings) -> None:
+        self._settings = settings
+        limit = Limit(nodes=settings.nodes, depth=settings.depth)
+        self._engine = Engine(settings.command, limit, timeout=_TIMEOUT)
+        self.title = ""
+
+    async def __aenter__(self) -> Self:
+        await self._engine.start()
+        nodes, depth = self._settings.nodes, self._settings.depth
+        name = " ".join([self._engine.name, *self._engine.arguments])
+        limits = [nodes and f"{nodes:,} nodes", depth and f"depth {depth}"]
+        self.title = ", ".join([name, *map(str, filter(None, limits))])
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._engine.close()
+
+    async def evaluate(self, position: str) -> Evaluation:
+        board = chess.Board(position.removesuffix(" chess960"), chess960="chess960" in position)
+        if board.is_checkmate():
+            return Evaluation(-DECISIVE_CENTIPAWNS if board.turn else DECISIVE_CENTIPAWNS, mate=0)
+        if board.is_stalemate() or board.is_insufficient_material():
+            return Evaluation(0)
+        if board.status() & (chess.STATUS_OPPOSITE_CHECK | chess.STATUS_MISSING_KING):
+            raise Stop(f"An engine cannot judge the illegal position {position}.")
+        score, best = await self._engine.evaluate(board)
+        centipawns, mate = score.score(), score.mate()
+        if centipawns is None:
+            centipawns = DECISIVE_CENTIPAWNS if (mate or 0) > 0 else -DECISIVE_CENTIPAWNS
+        return Evaluation(centipawns, mate, board.uci(best) if best else None)

@@ -1,0 +1,1 @@
+"""Evaluating agents: cases, scorers, a judge, and experiments."""

@@ -1,0 +1,109 @@
+"""A game read from PGN as a record, with what our own tags and comments say read back."""
+
+import hashlib
+import re
+from dataclasses import replace
+from typing import cast, get_args
+
+import chess
+import chess.pgn
+
+from chess_agents.game.events import Color, MovePlayed, Termination
+from chess_agents.game.records import COLORS, GameRecord, PlayerKind, PlayerRecord, Totals
+from chess_agents.pgn.reader import PgnGame
+from chess_agents.pgn.writer import EXPLAINED_ENDINGS, NO_EVENT
+
+# Words in a Termination tag: the standard's, and those of engine matches and playing sites.
+_TERMINATION_WORDS: dict[str, Termination] = {
+    "adjudicat": "adjudication",
+    "rules infraction": "forfeit",
+    "illegal move": "forfeit",
+    "by resignation": "resignation",
+    "by repetition": "repetition",
+    "by insufficient material": "insufficient_material",
+    "50-move": "fifty_moves",
+}
+
+
+def as_record(game: PgnGame) -> GameRecord:
+    """Its `pgn` keeps every tag, comment and variation."""
+    tags, board = game.tree.headers, game.start.board()
+    nodes = list(game.tree.mainline())
+    is_ours = "WhiteKind" in tags
+    moves = _moves(nodes, board, with_remarks=is_ours)
+    termination, detail = _termination(game, board), tags.get("Termination")
+    if is_ours or (detail or "").lower() in ("normal", "unterminated", "?"):
+        detail = None
+    last_words = _words(nodes[-1] if nodes else game.tree)
+    if is_ours and termination in EXPLAINED_ENDINGS and last_words:
+        detail = last_words.pop()
+        moves[-1:] = [replace(move, remark=" ".join(last_words) or None) for move in moves[-1:]]
+    white, black = (_player(tags, color) for color in COLORS)
+    round_number = re.match(r"[0-9]{1,9}", tags["Round"])
+    book = tuple(move.uci for move in moves if move.source == "book")
+    return GameRecord(
+        0,
+        white,
+        black,
+        replace(game.start, book=book, name=tags.get("Opening")),
+        tournament=None if tags["Event"] in ("", "?", "-", NO_EVENT) else tags["Event"],
+        round=int(round_number[0]) if round_number else None,
+        result=game.result,
+        termination=termination,
+        detail=detail,
+        moves=tuple(moves),
+        totals=Totals.unknown(),
+        pgn=game.tree.accept(chess.pgn.StringExporter(columns=None)),
+    )
+
+
+def fingerprint(game: PgnGame) -> str:
+    """Equal for the same tags and moves, however they are laid out or annotated."""
+    tags = sorted(tag for tag in game.tree.headers.items() if tag[0] != "Annotator")
+    moves = [move.uci() for move in game.tree.mainline_moves()]
+    return hashlib.blake2b(ascii((tags, moves)).encode(), digest_size=16).hexdigest()
+
+
+def _moves(
+    nodes: list[chess.pgn.ChildNode], board: chess.Board, *, with_remarks: bool
+) -> list[MovePlayed]:
+    marked = [ply for ply, node in enumerate(nodes, 1) if "[%source book]" in node.comments]
+    moves = []
+    for ply, node in enumerate(nodes, start=1):
+        color: Color = "white" if board.turn else "black"
+        uci, san = board.uci(node.move), board.san_and_push(node.move)
+        remark = " ".join(_words(node)) if with_remarks else ""
+        move = MovePlayed(ply, color, uci, san, board.fen(), remark or None)
+        if marked and ply <= marked[-1]:
+            move = replace(move, source="book")
+        elif "[%source fallback]" in node.comments:
+            move = replace(move, source="fallback")
+        moves.append(move)
+    return moves
+
+
+def _words(node: chess.pgn.GameNode) -> list[str]:
+    return [comment for comment in node.comments if not comment.startswith("[%")]
+
+
+def _termination(game: PgnGame, last: chess.Board) -> Termination | None:
+    tags = game.tree.headers
+    if game.result == "*":
+        return None
+    if tags.get("Ending") in get_args(Termination):
+        return cast(Termination, tags["Ending"])
+    if not any(last.generate_legal_moves()) and last.result() == game.result:
+        return "checkmate" if last.is_check() else "stalemate"
+    said = tags.get("Termination", "").lower()
+    return next((ending for words, ending in _TERMINATION_WORDS.items() if words in said), None)
+
+
+def _player(tags: chess.pgn.Headers, color: Color) -> PlayerRecord:
+    side = color.title()
+    kind = tags.get(f"{side}Kind")
+    return PlayerRecord(
+        tags[side] or "?",
+        tags.get(f"{side}Model", ""),
+        cast(PlayerKind, kind) if kind in get_args(PlayerKind) else "imported",
+        constrained="constrained" in tags.get(f"{side}Protocol", ""),
+    )

@@ -1,0 +1,87 @@
+"""Engines' evaluations of positions, and their verdicts on moves."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+
+from chess_agents.game.verdicts import JUDGEMENT_GLYPHS, Analysis, Evaluation, Verdict
+from chess_agents.store.database import Store
+from chess_agents.store.games import PLAYER_OF, within
+
+
+@dataclass(frozen=True, slots=True)
+class Showing:
+    """How one player played in one game."""
+
+    game_id: int
+    player: str
+    engine: str
+    accuracy: float
+    centipawn_loss: float
+    judgements: Counter[str]
+
+
+def engine_id(store: Store, title: str) -> int:
+    known = store.value("SELECT id FROM engines WHERE title = ?", [title])
+    return known or store.insert("engines", {"title": title})
+
+
+def games_due(store: Store, game_ids: Sequence[int], engine: int) -> dict[int, int]:
+    """The plies of each game that has moves which this engine has not judged."""
+    sql = """
+        SELECT plies FROM (SELECT max(ply) AS plies FROM moves WHERE game_id = ?1)
+        WHERE NOT EXISTS (SELECT 1 FROM analyses JOIN verdicts USING (game_id)
+            WHERE game_id = ?1 AND engine_id = ?2 AND ply = plies)
+    """
+    return {game: plies for game in game_ids if (plies := store.value(sql, [game, engine]))}
+
+
+def find_evaluation(store: Store, engine: int, position: str) -> Evaluation | None:
+    sql = "SELECT centipawns, mate, best FROM evaluations WHERE engine_id = ? AND position = ?"
+    return next((Evaluation(*row) for row in store.rows(sql, [engine, position])), None)
+
+
+def save_evaluation(store: Store, engine: int, position: str, found: Evaluation) -> None:
+    sql = "INSERT OR IGNORE INTO evaluations VALUES (?, ?, ?, ?, ?)"
+    store.db.conn.execute(sql, (engine, position, found.centipawns, found.mate, found.best))
+
+
+def save_analysis(store: Store, game_id: int, engine: int, analysis: Analysis) -> None:
+    """In place of any earlier one."""
+    store.db.conn.execute(
+        "INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?)",
+        (game_id, engine, analysis.white_accuracy, analysis.black_accuracy),
+    )
+    store.db.conn.execute("DELETE FROM verdicts WHERE game_id = ?", [game_id])
+    for verdict in analysis.verdicts:
+        store.insert("verdicts", {"game_id": game_id, **asdict(verdict)})
+
+
+def load_analysis(store: Store, game_id: int) -> Analysis | None:
+    heading = """
+        SELECT title, white_accuracy, black_accuracy
+        FROM analyses JOIN engines ON engines.id = engine_id WHERE game_id = ?
+    """
+    verdicts = """
+        SELECT ply, centipawns, mate, best, loss, accuracy, judgement
+        FROM verdicts WHERE game_id = ? ORDER BY ply
+    """
+    for engine, white, black in store.rows(heading, [game_id]):
+        found = tuple(Verdict(*row) for row in store.rows(verdicts, [game_id]))
+        return Analysis(engine, white, black, found)
+    return None
+
+
+def showings(store: Store, tournament_id: int | None) -> Iterator[Showing]:
+    where, parameters = within(tournament_id)
+    counts = ", ".join(f"total(judgement = '{name}') AS {name}" for name in JUDGEMENT_GLYPHS)
+    sql = f"""
+        SELECT game_id, {PLAYER_OF}, title,
+            CASE color WHEN 'white' THEN white_accuracy ELSE black_accuracy END, avg(loss), {counts}
+        FROM analyses JOIN engines ON engines.id = engine_id JOIN games ON games.id = game_id
+            CROSS JOIN verdicts USING (game_id) CROSS JOIN moves USING (game_id, ply)
+        WHERE {where} AND loss IS NOT NULL GROUP BY game_id, color
+    """
+    for row in store.rows(sql, parameters):
+        judgements: Counter[str] = Counter({name: int(row[name]) for name in JUDGEMENT_GLYPHS})
+        yield Showing(row[0], row[1], row[2], row[3], row[4], judgements)

@@ -1,0 +1,80 @@
+"""What each view of the page is given."""
+
+from dataclasses import asdict
+from functools import cache, partial
+from typing import Any
+
+from chess_agents.game.records import COLORS, GameRecord, PlayerRecord
+from chess_agents.pgn.writer import game_tree, without_folders, write_pgn
+from chess_agents.render import standings as tables
+from chess_agents.store import browse
+from chess_agents.store.analyses import load_analysis
+from chess_agents.store.database import Store
+from chess_agents.store.games import load_player
+from chess_agents.store.tournaments import load_tournament
+from chess_agents.store.transcripts import load_transcript
+from chess_agents.tournament.standings import compute_standings
+from chess_agents.viewer.positions import positions
+from chess_agents.viewer.turns import turns
+
+Json = dict[str, Any]
+
+# Past this a crosstable's cells link to a list of games, not to each game.
+_MOST_PAIRINGS = 3000
+
+
+def game_data(store: Store, game: GameRecord) -> Json:
+    analysis = load_analysis(store, game.id)
+    transcript = load_transcript(store, game.id)
+    accuracies = (analysis.white_accuracy, analysis.black_accuracy) if analysis else (None, None)
+    tournament = load_tournament(store, game.tournament) if game.tournament else None
+    return {
+        "id": game.id,
+        "tournament": tournament and {"id": tournament.id, "name": tournament.name},
+        "round": game.round,
+        "opening": game.start.name,
+        "result": game.result,
+        "termination": game.termination,
+        "detail": game.detail,
+        "started": bool(game.started_at),
+        "imported": bool(game.pgn),
+        "tags": dict(game_tree(game).headers) if game.pgn else {},
+        "totals": asdict(game.totals),
+        "engine": analysis and analysis.engine,
+        "plies": len(game.moves),
+        "positions": positions(game, analysis),
+        "turns": turns(game, transcript),
+        "pgn": write_pgn(game, analysis),
+        **{
+            color: _player(game.player(color)) | {"accuracy": accuracy}
+            for color, accuracy in zip(COLORS, accuracies, strict=True)
+        },
+    }
+
+
+def game_rows(
+    store: Store, wanted: browse.GameFilter, limit: int = -1, offset: int = 0
+) -> list[Json]:
+    player = cache(partial(load_player, store))
+    rows = browse.find_games(store, wanted, limit, offset)
+    for row in rows:
+        row |= {f"{color}_mark": player(row.pop(f"{color}_id")).mark for color in COLORS}
+    return rows
+
+
+def standings_data(store: Store, tournament_id: int) -> Json:
+    """Of one tournament, or with 0 of all games pooled."""
+    name = browse.tournament_name(store, tournament_id) if tournament_id else None
+    standings = compute_standings(store, load_tournament(store, name) if name else None)
+    games = browse.find_games(store, browse.GameFilter(tournament_id), _MOST_PAIRINGS + 1)
+    pairings = [[game[key] for key in ("id", "white", "black", "result")] for game in games]
+    return standings.to_dict() | {
+        "players": [asdict(one) | {"marks": tables.marks(one)} for one in standings.players],
+        "notes": tables.notes(standings),
+        "pairings": sorted(pairings) if len(pairings) <= _MOST_PAIRINGS else None,
+    }
+
+
+def _player(player: PlayerRecord) -> Json:
+    model = without_folders(player.model) if player.kind == "model" else None
+    return {"name": player.name, "kind": player.kind, "mark": player.mark, "model": model}

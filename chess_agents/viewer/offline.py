@@ -1,0 +1,44 @@
+"""Games as one file that needs no server."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from chess_agents.store import browse
+from chess_agents.store.database import Store
+from chess_agents.store.games import load_game
+from chess_agents.store.tournaments import tournament_id
+from chess_agents.store.transcripts import load_transcript
+from chess_agents.viewer.data import game_data, game_rows, standings_data
+from chess_agents.viewer.page import page
+from chess_agents.viewer.turns import exact_requests
+
+
+def offline_page(store: Store, game_ids: Sequence[int], tournament: str | None) -> str:
+    """It holds these games and no others, with the standings of each tournament that is whole."""
+    chosen, data = set(game_ids), dict[str, Any]()
+    for game_id in chosen:
+        game = load_game(store, game_id)
+        data[f"games/{game_id}"] = game_data(store, game)
+        data[f"games/{game_id}/requests"] = exact_requests(
+            game, load_transcript(store, game_id), None
+        )
+    rows = game_rows(store, browse.GameFilter(tournament_id(store, tournament)))
+    begun = [row for row in rows if row["started"]]
+    whole = {row["tournament"] for row in begun} - {
+        row["tournament"] for row in begun if row["id"] not in chosen
+    }
+    is_one_game = len(chosen) == 1 and not tournament
+    data["games"] = [row for row in rows if row["id"] in chosen]
+    data["tournaments"] = [
+        one for one in browse.find_tournaments(store) if one["name"] in whole and not is_one_game
+    ]
+    for one in data["tournaments"]:
+        data[f"tournaments/{one['id']}"] = {"name": one["name"]}
+        data[f"tournaments/{one['id']}/standings"] = standings_data(store, one["id"])
+    title, data["start"] = "Chess Agents", "#/"
+    if is_one_game:
+        title = "{white} vs {black}".format_map(data["games"][0])
+        data["start"] = f"#/game/{game_ids[0]}"
+    elif len(data["tournaments"]) == 1 and len({row["tournament"] for row in data["games"]}) == 1:
+        title, data["start"] = one["name"], f"#/tournament/{one['id']}"
+    return page(title, data)

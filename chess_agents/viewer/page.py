@@ -1,0 +1,64 @@
+"""The one page, with its styles, scripts, pieces and any data inside it."""
+
+import base64
+import hashlib
+import html
+import json
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import chess.svg
+
+from chess_agents.text import printable
+
+_STATIC = files("chess_agents.viewer") / "static"
+_STYLES = ("base.css", "game.css", "tables.css")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+
+
+def page(title: str, data: dict[str, Any] | None = None) -> str:
+    """With `data` it needs no server."""
+    script = "\n".join(_modules(["main.js"], set()))
+    style = "\n".join(map(_read, _STYLES))
+    # Nothing but these two may run or style the page, and nothing loads from elsewhere.
+    policy = (
+        f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    ) + ("" if data else "; connect-src 'self'")
+    return Template(_read("page.html")).substitute(
+        title=html.escape(printable(title)),
+        policy=policy,
+        style=style,
+        script=script,
+        pieces=_without_inline_styles("".join(chess.svg.PIECES.values())),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+    )
+
+
+def _modules(names: Iterable[str], seen: set[str]) -> Iterable[str]:
+    """Each after those that it imports. A page opened as a file can import no other file."""
+    for name in names:
+        if name not in seen:
+            seen.add(name)
+            source = _read(name)
+            yield from _modules(_IMPORT.findall(source), seen)
+            yield re.sub(r"(?m)^export ", "", _IMPORT.sub("", source))
+
+
+def _without_inline_styles(svg: str) -> str:
+    def as_attributes(style: re.Match[str]) -> str:
+        rules = re.findall(r"([\w-]+)\s*:\s*([^;]+)", style[1])
+        return " ".join(f'{name}="{value}"' for name, value in rules)
+
+    return re.sub(r'style="([^"]*)"', as_attributes, svg)
+
+
+def _read(name: str) -> str:
+    return (_STATIC / name).read_text("utf-8")
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,82 @@
+"""Serving the viewer on loopback, and reading a PGN file behind it as it runs."""
+
+import asyncio
+import errno
+import os
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import uvicorn
+
+from chess_agents.errors import ChessAgentsError, InputError
+from chess_agents.importing import Tally, import_games
+from chess_agents.store.database import Store
+from chess_agents.viewer.app import Source, create_app
+
+USUAL_PORT = 8642
+_SHUTDOWN_SECONDS = 2
+
+
+def listen(port: int | None) -> socket.socket:
+    """By default on the usual port, so that links last, or on any if that is taken."""
+    try:
+        return socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        cause = "it is in use" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
+        raise InputError(f"Cannot listen on port {port}: {cause}. Try another --port.") from None
+
+
+async def serve(source: Source, listener: socket.socket, steps: Iterator[None]) -> None:
+    """Until interrupted. `steps` is other work, done a piece at a time between requests."""
+
+    async def work() -> None:
+        for _ in steps:
+            await asyncio.sleep(0.001)
+
+    settings = uvicorn.Config(
+        create_app(source),
+        log_level="error",
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    background = asyncio.create_task(work())
+    try:
+        await uvicorn.Server(settings).serve([listener])
+    finally:
+        background.cancel()
+
+
+@contextmanager
+def pgn_source(
+    path: Path, encoding: str | None, tell: Callable[[str], None]
+) -> Iterator[tuple[Source, Iterator[None], bool]]:
+    """A database of its own for the file, the steps that fill it, and whether it has one game."""
+    with TemporaryDirectory(prefix="chess-agents-") as folder:
+        source, tally = Source(Path(folder, "view.db"), path.name, is_loading=True), Tally()
+
+        def note(problem: str) -> None:
+            source.problems.append(problem.replace("Not imported", "Not shown", 1))
+            tell(source.problems[-1])
+
+        def read(store: Store) -> Iterator[None]:
+            try:
+                yield from import_games(store, path, encoding, tally, note)
+            except ChessAgentsError as error:
+                if not tally.added:
+                    raise
+                note(str(error))
+            source.is_loading = False
+
+        with Store(source.database, write=True) as store:
+            steps = read(store)
+            while source.is_loading and tally.added < 2:
+                next(steps, None)
+            if not tally.added:
+                raise InputError(f"{path} has no game that can be shown.")
+            yield source, steps, tally.added == 1

@@ -1,0 +1,25 @@
+// Figures in words. What is unknown says so.
+
+export const SIGNS = { inaccuracy: "?!", mistake: "?", blunder: "??" };
+
+export const whole = (value) => (value == null ? "unknown" : (Math.round(value) + 0).toLocaleString("en").replace("-", "−"));
+export const words = (name) => (name ?? "").replaceAll("_", " ");
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const resultText = (result) => result.replaceAll("1/2", "½").replace("-", "–");
+export const secondsText = (value) => (value == null ? "–" : `${value.toFixed(value < 10 ? 2 : 0)} s`);
+
+export function dollars(amount) {
+  if (amount == null) return "unknown";
+  if (amount > 0 && amount < 0.00005) return "<$0.0001";
+  return `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
+}
+
+export function pointsText(value) {
+  return value % 1 ? `${Math.floor(value) || ""}½` : String(value);
+}
+
+// A sum with an unknown part is unknown.
+export function total(values) {
+  return values.some((value) => value == null) ? null : values.reduce((sum, one) => sum + one, 0);
+}

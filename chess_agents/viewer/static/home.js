@@ -1,0 +1,23 @@
+// Everything in the database.
+
+import { card, html, named, table } from "./dom.js";
+import { whole } from "./format.js";
+import { gameList, paged, transcriptSearch } from "./lists.js";
+import { embedded } from "./source.js";
+
+const SOURCE_NAME = document.title;
+
+export function homeView(_, setTrail) {
+  const row = (one) => [html("a", { href: `#/tournament/${one.id}` }, named(one.name)), whole(one.games)];
+  const events = paged("tournaments", 10, () => ({}), (found) => table("Tournament list", ["Tournament", "Games>"], found.map(row)));
+  const eventsCard = card("Tournaments", events.element, !embedded && html("p", html("a", { href: "#/tournament/0" }, "Standings of all games, pooled")));
+  const games = gameList(0);
+  setTrail([SOURCE_NAME]);
+
+  async function refresh() {
+    const [found] = await Promise.all([events.refresh(), games.refresh()]);
+    eventsCard.hidden = !found.length;
+  }
+
+  return { element: html("div.page", html("h1", SOURCE_NAME), eventsCard, games.element, transcriptSearch(0)), refresh };
+}
