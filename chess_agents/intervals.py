@@ -37,3 +37,17 @@ def estimate(samples: Sequence[float], lowest: float, highest: float) -> Estimat
     mean, margin = fmean(samples), t_95(len(samples) - 1) * stdev(samples) / math.sqrt(len(samples))
     figures = mean, max(mean - margin, lowest), min(mean + margin, highest)
     return Estimate(*(round(figure, 2) for figure in figures))
+
+
+def cautious_estimate(samples: Sequence[float], lowest: float, highest: float) -> Estimate:
+    """As if both extremes had been seen once more, so that a few equal samples prove little."""
+    if not samples:
+        return Estimate()
+    mean, padded = fmean(samples), [lowest, *samples, highest]
+    centre, margin = fmean(padded), Z_95 * stdev(padded) / math.sqrt(len(padded))
+    figures = (
+        mean,
+        max(min(centre - margin, mean), lowest),
+        min(max(centre + margin, mean), highest),
+    )
+    return Estimate(*(round(figure, 6) + 0.0 for figure in figures))

@@ -22,10 +22,9 @@ async def play_game(
     """Play until the game ends or stops. Only the rules and the players make a result."""
     from chess_agents.agents.chats import run_outer_chat  # AutoGen takes a second to import
 
-    last_number = saved.messages[-1].message.number if saved.messages else 0
-    journal = Journal(game.id, sink, last_number)
+    journal = Journal(game.id, sink, saved.last_number)
     table = Table(game, journal, lineup.budget, lineup.adjudicator(game))
-    if not last_number:
+    if not saved.messages:
         journal.add_message(
             table.referee.ply, table.referee.color, "outer", Message("user", GREETING)
         )

@@ -1,6 +1,7 @@
 """The players of one run, with the models and engines behind them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Self
 
 from chess.engine import Limit
@@ -102,18 +103,15 @@ class Lineup:
 
     def seat(self, table: Table, color: Color, saved: Transcript) -> ModelSeat | movers.MoverSeat:
         name = table.game.player(color).name
-        player = self.players[name]
-        if player.kind == "model":
-            return ModelSeat(self.speaker(table, color, saved), saved)
-        if player.kind == "engine":
-            mover = movers.engine_mover(self._engines[name], as_engine(player).random_share)
-        else:
-            mover = _MOVERS.get(player.model) or movers.program_mover(player)
-        return movers.MoverSeat(mover, table)
+        if (player := self.players[name]).kind != "model":
+            return movers.MoverSeat(self.mover(name), table)
+        return ModelSeat(Speaker(player, color, partial(self.model, name), table, saved), saved)
 
-    def speaker(self, table: Table, color: Color, saved: Transcript) -> Speaker:
-        name = table.game.player(color).name
-        return Speaker(self.players[name], color, lambda one: self.model(name, one), table, saved)
+    def mover(self, name: str) -> movers.Mover:
+        player = self.players[name]
+        if player.kind == "engine":
+            return movers.engine_mover(self._engines[name], as_engine(player).random_share)
+        return _MOVERS.get(player.model) or movers.program_mover(player)
 
     def _admit(self, name: str, player: Player) -> None:
         if player.kind == "model":

@@ -34,21 +34,24 @@ class ModelSeat:
 
     async def open_turn(self) -> str:
         """Begin a turn, or pick up one that a restart cut short. Returns the proxy's message."""
-        speaker, referee = self.speaker, self.table.referee
         self.summary = ""
-        if not speaker.turn:
+        if not self.speaker.turn:
             self.turn = Turn()
-            speaker.instruct(self.schemas)
-            remark = await self._remark(
-                "on_receive", referee.moves[-1].remark if referee.moves else None
-            )
-            known_plies = max(speaker.memory.thread.ply - 1, 0) * (self.player.memory == "game")
-            await speaker.hear(
-                Message("user", turn_prompt(self.player, referee, remark, known_plies))
-            )
-        if not speaker.replies:
-            await speaker.memory.reduce()
-        return speaker.turn[0].content
+            self.speaker.instruct(self.schemas)
+            await self._begin_turn()
+        if not self.speaker.replies:
+            await self.speaker.memory.reduce()
+        return self.speaker.turn[0].content
+
+    async def _begin_turn(self) -> None:
+        moves = self.table.referee.moves
+        prompt = await self._turn_prompt(moves[-1].remark if moves else None)
+        await self.speaker.hear(Message("user", prompt))
+
+    async def _turn_prompt(self, remark: str | None) -> str:
+        heard = await self._remark("on_receive", remark)
+        known_plies = max(self.speaker.memory.thread.ply - 1, 0) * (self.player.memory == "game")
+        return turn_prompt(self.player, self.table.referee, heard, known_plies)
 
     async def reply(self) -> Message:
         """The model's next reply. One that was saved and not acted on is not asked for again."""
@@ -88,7 +91,7 @@ class ModelSeat:
         return f"{CUT_OFF} {NUDGE}" if reply.cut_off else NUDGE
 
     async def _run(self, asked: ToolCall, reply: Message, functions: Functions) -> str:
-        if self.turn.move or self.turn.mistakes >= self.player.max_mistakes:
+        if self._is_closed():
             return "Error: your turn is over, so this call was not run."
         call = await self.speaker.hooks.run("before_tool", asked)
         if isinstance(call, Block):
@@ -105,6 +108,9 @@ class ModelSeat:
             result = f"Error: {mistake}"
         returned = await self.speaker.hooks.run("after_tool", result, call)
         return f"Error: {returned.reason}" if isinstance(returned, Block) else returned
+
+    def _is_closed(self) -> bool:
+        return bool(self.turn.move) or self.turn.mistakes >= self.player.max_mistakes
 
     def _arguments(self, call: ToolCall, reply: Message) -> Json:
         """The call's arguments, if they fit its tool's schema."""

@@ -33,6 +33,9 @@ class Speaker:
         self.memory = Memory(player, color, table.journal, saved, self._ask_for_reducer)
         hooks = [create_hook(plugin) for plugin in player.hooks]
         self.hooks = HookChain(hooks, table.game.id, player.title, table.referee, table.journal)
+        # An evaluation case may mock the moves, or put replies in the model's mouth at some ply.
+        self.legal_moves: Callable[[], list[str]] = table.referee.legal_moves
+        self.given_replies: dict[int, int] = {}
         self._models = models
         self._call_ids = {
             call.id
@@ -49,7 +52,8 @@ class Speaker:
 
     @property
     def replies(self) -> int:
-        return sum(message.role == "assistant" for message in self.turn)
+        given = self.given_replies.get(self.table.referee.ply, 0)
+        return sum(message.role == "assistant" for message in self.turn) - given
 
     def instruct(self, tools: Sequence[Json]) -> None:
         system = Message("system", system_prompt(self.player, tools))
@@ -65,10 +69,15 @@ class Speaker:
             heard = replace(heard, content="(empty)")  # Providers refuse blank text.
         return self.memory.add(self.table.referee.ply, heard)
 
+    def recall(self, ply: int, message: Message) -> None:
+        """Add a message to the thread as if it had been said at that ply."""
+        self._call_ids.update(call.id for call in message.tool_calls)
+        self.memory.add(ply, message)
+
     def request(self, tools: Sequence[Json]) -> Request:
         referee = self.table.referee
         seed = derived_seed(self.table.game.seed, referee.ply, self.replies)
-        legal = referee.legal_moves() if self.player.chosen_protocol == "json" else []
+        legal = self.legal_moves() if self.player.chosen_protocol == "json" else []
         return build_request(self.player, self.memory.thread.messages(), tools, legal, seed)
 
     async def speak(self, tools: Sequence[Json]) -> Answer:

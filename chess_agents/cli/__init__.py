@@ -10,7 +10,9 @@ import click
 
 from chess_agents.cli import (
     analyse,
+    case,
     check,
+    evaluate,
     export,
     games,
     import_pgn,
@@ -64,5 +66,7 @@ for module in (
     import_pgn,
     replay,
     analyse,
+    evaluate,
+    case,
 ):
     main.add_command(module.command)

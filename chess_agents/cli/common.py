@@ -15,7 +15,7 @@ import click
 from chess_agents.errors import InputError
 from chess_agents.text import printable, storable
 
-BAD_INPUT, UNFINISHED, INTERRUPTED = 2, 3, 130
+BELOW_THRESHOLD, BAD_INPUT, UNFINISHED, INTERRUPTED = 1, 2, 3, 130
 
 db_option = click.option(
     "--db", metavar="PATH", help="The database. Default: CHESS_AGENTS_DB, else games/games.db."
@@ -105,7 +105,7 @@ def this_command() -> str:
     for parameter in context.command.params:
         value = context.params.get(str(parameter.name))
         for one in value if isinstance(value, tuple) else [value]:
-            if one is None or one is False or parameter.name == "accept_changes":
+            if one is None or one is False or parameter.name in ("accept_changes", "fresh"):
                 continue
             words += parameter.opts[:1] if isinstance(parameter, click.Option) else []
             words += [] if one is True else [one]

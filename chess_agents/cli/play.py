@@ -24,6 +24,10 @@ from chess_agents.errors import InputError
 @common.protocol_option
 @common.legal_moves_option
 @click.option("--fen", metavar="FEN", help="Start from this position.")
+@click.option("--from", "origin", type=int, metavar="GAME", help="Branch from a stored game.")
+@click.option(
+    "--ply", type=click.IntRange(min=0), metavar="N", help="Branch after N plies. Default: all."
+)
 @click.option("--seed", type=int, metavar="N", help="Fixes the baselines and the local model.")
 @click.option("--max-plies", type=int, metavar="N", help="A draw after so many. Default: 300.")
 @common.cost_option
@@ -37,6 +41,8 @@ def command(
     black: str | None,
     config: Path | None,
     fen: str | None,
+    origin: int | None,
+    ply: int | None,
     seed: int | None,
     max_plies: int | None,
     max_cost_usd: float | None,
@@ -64,6 +70,10 @@ def command(
     from chess_agents.store.games import load_game
     from chess_agents.tournament import single
 
+    if ply is not None and origin is None:
+        raise InputError("--ply needs --from GAME.")
+    if origin is not None and given(fen=fen, resume=resume):
+        raise InputError("--from cannot be used with --fen or --resume.")
     file = load_tournament(config) if config else None
     roster = file.players if file else []
     rules = given(**{key: getattr(file, key, None) for key in GameRules.model_fields})
@@ -80,6 +90,9 @@ def command(
         players = with_options(players, given(**player_options))
         fen = file.fen if file and fen is None else fen
         start = Start() if fen is None else read_position(fen)
+        if origin is not None:
+            with Store(db) as store:
+                start = single.branch_of(load_game(store, origin), ply)
         new = single.prepare_game(players[0], players[1], start, GameRules(**rules), display)
         if notice := weak_model_notice(players):
             say(notice)

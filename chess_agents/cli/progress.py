@@ -3,12 +3,14 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from typing import Self
 
 from rich.markup import escape
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from chess_agents.render.terminal import console, plain
 from chess_agents.text import one_line, printable, storable
+from chess_agents.tournament.watcher import Watcher
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -38,3 +40,28 @@ def progress_bar(label: str, unit: str) -> Iterator[Bar]:
     bar = Bar(label, unit)
     with bar.live if bar.live.console.is_terminal else nullcontext():
         yield bar
+
+
+class BarWatcher(Watcher):
+    """The bar appears with the first progress, so that a model's download has the screen first."""
+
+    def __init__(self, label: str, unit: str) -> None:
+        self._bar = Bar(label, unit)
+        self._said: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar.live.live.is_started:
+            self._bar.live.stop()
+
+    def progress(self, done: int, total: int) -> None:
+        if self._bar.live.console.is_terminal:
+            self._bar.live.start()
+        self._bar.show(done, total)
+
+    def notice(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self._bar.say(one_line(text))

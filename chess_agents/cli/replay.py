@@ -7,6 +7,7 @@ import click
 
 from chess_agents.cli import common
 from chess_agents.cli.common import say
+from chess_agents.errors import InputError
 
 
 @click.command("replay")
@@ -17,6 +18,7 @@ from chess_agents.cli.common import say
     "--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 8642, or any free one."
 )
 @click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
+@click.option("--run", type=int, metavar="N", help="Open this evaluation run.")
 @common.encoding_option
 @common.db_option
 def command(
@@ -25,14 +27,17 @@ def command(
     inner: bool,
     port: int | None,
     no_open: bool,
+    run: int | None,
     encoding: str | None,
     db: str | None,
 ) -> None:
     """View a stored game, a PGN file, or the whole database, until Ctrl-C."""
     game_id = int(subject) if subject and subject.isdecimal() and len(subject) < 20 else None
     file = Path(subject) if subject and game_id is None else None
+    if run is not None and (subject or terminal):
+        raise InputError("--run opens in the browser, and takes no game or file.")
     if not terminal:
-        _in_browser(game_id, file, encoding, db, port, should_open=not no_open)
+        _in_browser(game_id, run, file, encoding, db, port, should_open=not no_open)
         return
     from chess_agents.cli.terminal_replay import replay_file, replay_stored
 
@@ -44,6 +49,7 @@ def command(
 
 def _in_browser(
     game_id: int | None,
+    run: int | None,
     file: Path | None,
     encoding: str | None,
     db: str | None,
@@ -57,6 +63,7 @@ def _in_browser(
 
     from chess_agents.store.database import Store
     from chess_agents.store.games import load_game
+    from chess_agents.store.runs import load_run
     from chess_agents.viewer.app import Source
     from chess_agents.viewer.server import listen, pgn_source, serve
 
@@ -68,9 +75,10 @@ def _in_browser(
             with Store(db) as store:
                 source, steps = Source(store.path, store.path.name), iter(())
                 game_id = game_id if game_id is None else load_game(store, game_id).id
+                run = run if run is None else load_run(store, run).id
         listener = stack.enter_context(listen(port))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        address += f"#/game/{game_id}" if game_id else ""
+        address += f"#/game/{game_id}" if game_id else f"#/run/{run}" if run else ""
         say(address, result=True)
         say("The viewer is at that address. Ctrl-C stops it.")
         if should_open:

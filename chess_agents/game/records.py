@@ -1,11 +1,12 @@
 """Games as they are stored and read back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal
 
 from chess_agents.game.events import (
     Color,
+    Event,
     HookChanged,
     MessageSent,
     MistakeMade,
@@ -136,6 +137,16 @@ class Transcript:
     mistakes: tuple[MistakeMade, ...] = ()
     reductions: tuple[ThreadReduced, ...] = ()
     hook_changes: tuple[HookChanged, ...] = ()
+
+    @classmethod
+    def of(cls, events: Sequence[Event]) -> "Transcript":
+        kinds = (MessageSent, RequestMade, MistakeMade, ThreadReduced, HookChanged)
+        parts: list[Any] = [tuple(one for one in events if isinstance(one, kind)) for kind in kinds]
+        return cls(*parts)
+
+    @property
+    def last_number(self) -> int:
+        return max((sent.message.number for sent in self.messages), default=0)
 
     def of_ply(self, ply: int) -> "Transcript":
         parts = (getattr(self, part.name) for part in fields(self))

@@ -14,7 +14,9 @@ class SettingsError(InputError):
     def __init__(self, problem: str, place: Place = ()) -> None:
         self.problem, self.place = problem, place
         where = "".join(f" {part + 1}" if isinstance(part, int) else f", {part}" for part in place)
-        where = where.removeprefix(", ").replace("players ", "player ", 1)
+        where = (
+            where.removeprefix(", ").replace("players ", "player ", 1).replace("cases ", "case ", 1)
+        )
         super().__init__(f"{where}: {problem}" if where else problem)
 
 

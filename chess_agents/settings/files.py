@@ -5,14 +5,16 @@ import re
 import sys
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from chess_agents.errors import InputError, suggest
-from chess_agents.settings.base import Place, SettingsError
+from chess_agents.settings.base import Place, Settings, SettingsError
 from chess_agents.settings.tournament import Tournament
 from chess_agents.text import decode
 
 NAMED_OPENINGS = ("builtin", "chess960")
+
+S = TypeVar("S", bound=Settings)
 
 
 def read_text(path: Path) -> str:
@@ -23,6 +25,10 @@ def read_text(path: Path) -> str:
 
 
 def load_tournament(path: Path) -> Tournament:
+    return load_settings(path, Tournament)
+
+
+def load_settings(path: Path, kind: type[S]) -> S:
     text = read_text(path)
     values = _parse(path, text)
     folder = path.resolve().parent
@@ -32,7 +38,7 @@ def load_tournament(path: Path) -> Tournament:
     _anchor_paths(values, folder)
     values.setdefault("name", path.stem)
     try:
-        return Tournament(**values)
+        return kind(**values)
     except SettingsError as error:
         line = _line_of(error.place, text)
         raise InputError(f"{path}, line {line}: {error}" if line else f"{path}: {error}") from None

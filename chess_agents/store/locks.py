@@ -1,4 +1,4 @@
-"""One runner at a time for a tournament or a game. The system frees a dead runner's lock."""
+"""One runner at a time for a game, tournament or evaluation. A dead runner's lock is freed."""
 
 import hashlib
 from collections.abc import Iterator
@@ -11,8 +11,12 @@ from chess_agents.store.database import Store
 
 
 @contextmanager
-def sole_runner(store: Store, *, tournament: str | None, game_id: int = 0) -> Iterator[None]:
+def sole_runner(
+    store: Store, *, tournament: str | None = None, game_id: int = 0, evaluation: str | None = None
+) -> Iterator[None]:
     subject = f"Game {game_id}" if tournament is None else f"The tournament {tournament!r}"
+    if evaluation is not None:
+        subject = f"The evaluation {evaluation!r}"
     database = store.path.resolve()
     folder = database.with_name(database.name + ".locks")
     lock = FileLock(folder / hashlib.sha256(subject.encode()).hexdigest()[:16], blocking=False)

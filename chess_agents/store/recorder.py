@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from chess_agents.game.events import (
@@ -25,8 +25,9 @@ from chess_agents.store.database import Store, now
 class Recorder:
     """A sink that commits, in one transaction, the batches of all games that are waiting."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, write: Callable[[Store, int, Event], None]) -> None:
         self._store = store
+        self._write = write
         self._waiting: list[tuple[int, Sequence[Event], asyncio.Future[None]]] = []
 
     async def __call__(self, game_id: int, events: Sequence[Event]) -> None:
@@ -48,7 +49,7 @@ class Recorder:
             with self._store.transaction():
                 for game_id, events, _ in batches:
                     for event in events:
-                        write_event(self._store, game_id, event)
+                        self._write(self._store, game_id, event)
         except Exception as error:
             if len(batches) > 1:
                 # One game's batch must not take other games' paid replies down with it.

@@ -180,6 +180,33 @@ CREATE TABLE verdicts (
     judgement TEXT,
     PRIMARY KEY (game_id, ply)
 ) WITHOUT ROWID;
+CREATE TABLE eval_runs (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    started_at TEXT NOT NULL,
+    finished_at TEXT
+);
+CREATE TABLE eval_trials (
+    id INTEGER PRIMARY KEY,
+    run_id INTEGER NOT NULL REFERENCES eval_runs (id),
+    key TEXT NOT NULL,
+    place INTEGER,
+    player TEXT NOT NULL,
+    case_name TEXT NOT NULL,
+    case_key TEXT NOT NULL,
+    repeat INTEGER NOT NULL,
+    setup TEXT NOT NULL,
+    result TEXT,
+    UNIQUE (run_id, key)
+);
+CREATE TABLE eval_events (
+    id INTEGER PRIMARY KEY,
+    trial_id INTEGER NOT NULL REFERENCES eval_trials (id),
+    kind TEXT NOT NULL,
+    event TEXT NOT NULL
+);
+CREATE INDEX eval_events_by_trial ON eval_events (trial_id);
 """
 
 

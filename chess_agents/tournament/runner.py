@@ -4,6 +4,7 @@ import asyncio
 import sys
 import time
 from collections.abc import Callable, Coroutine, Iterable, Sequence
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from chess_agents.agents.game import INTERRUPTED, play_game
@@ -12,10 +13,11 @@ from chess_agents.errors import RunStopped, StorageError
 from chess_agents.game.events import Event, GameEnded, GameStopped, Usage
 from chess_agents.game.records import GameRecord
 from chess_agents.models.budget import Budget
+from chess_agents.parallel import in_parallel
 from chess_agents.store import tournaments as stored
 from chess_agents.store.database import Store
 from chess_agents.store.games import load_game
-from chess_agents.store.recorder import Recorder
+from chess_agents.store.recorder import Recorder, write_event
 from chess_agents.store.transcripts import load_transcript
 from chess_agents.tournament.watcher import Watcher
 
@@ -34,30 +36,19 @@ async def run_games(
     on_end: Callable[[int], None] = lambda _: None,
 ) -> None:
     """Play each game until it ends or stops. `game_ids` is read as places come free."""
-    recorder, queue = Recorder(store), iter(game_ids)
+    recorder = Recorder(store, write_event)
 
-    async def work() -> None:
-        for game_id in queue:
-            if lineup.budget.closed:
-                return
-            try:
-                if await _play(store, load_game(store, game_id), lineup, recorder, watcher):
-                    on_end(game_id)
-            except StorageError as error:
-                lineup.budget.closed = f"{error} All that was saved before is safe."
-                watcher.notice(lineup.budget.closed)
-
-    async def work_together() -> None:
-        workers = [asyncio.create_task(work()) for _ in range(concurrency)]
+    async def work(game_id: int) -> None:
         try:
-            await asyncio.gather(*workers)
-        finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.wait(workers)
+            if await _play(store, load_game(store, game_id), lineup, recorder, watcher):
+                on_end(game_id)
+        except StorageError as error:
+            lineup.budget.closed = f"{error} All that was saved before is safe."
+            watcher.notice(lineup.budget.closed)
 
+    due = takewhile(lambda _: not lineup.budget.closed, game_ids)
     try:
-        await with_grace(work_together(), lineup.budget, watcher)
+        await with_grace(in_parallel(work, due, concurrency), lineup.budget, watcher)
     finally:
         recorder.commit()
 

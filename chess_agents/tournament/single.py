@@ -2,13 +2,13 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from chess_agents.agents.lineup import Lineup
 from chess_agents.errors import InputError
 from chess_agents.game.records import COLORS, GameRecord, Start
-from chess_agents.game.referee import book_moves
+from chess_agents.game.referee import Referee, book_moves
 from chess_agents.models.budget import Budget
 from chess_agents.settings.player import Player
 from chess_agents.settings.tournament import GameRules, named_apart
@@ -51,6 +51,23 @@ async def play_new_game(store: Store, new: NewGame, watcher: Watcher) -> GameRec
             stored.save_game_settings(store, game_id, rules.stored())
         with sole_runner(store, tournament=None, game_id=game_id):
             return await _play(store, game_id, lineup, watcher)
+
+
+def branch_of(game: GameRecord, ply: int | None) -> Start:
+    """The game's first plies as a book, so that they count for neither of the new players."""
+    if ply and ply > len(game.moves):
+        raise InputError(f"Game {game.id} has only {len(game.moves)} plies.")
+    book = tuple(move.uci for move in game.moves[:ply])
+    if "0000" in book:
+        raise InputError(
+            f"Game {game.id} has a pass at ply {book.index('0000') + 1}. Branch before it."
+        )
+    start = replace(game.start, book=book, name=f"Game {game.id} after ply {len(book)}")
+    referee = Referee(start, max_plies=1)
+    referee.replay(game.moves[:ply])
+    if ending := referee.ending():
+        raise InputError(f"Game {game.id} is over by then. {ending.detail} Give an earlier --ply.")
+    return start
 
 
 def stored_players(game: GameRecord) -> list[Player]:

@@ -18,5 +18,8 @@ class Watcher:
     def event(self, game: GameRecord, event: Event) -> None:
         """Called once the event is saved. `game` is as it was when this run took it up."""
 
+    def progress(self, done: int, total: int) -> None:
+        """Of an evaluation's trials."""
+
     def notice(self, text: str) -> None:
         """Something the user should know, about no one game."""

@@ -17,9 +17,11 @@ from chess_agents.errors import InputError
 from chess_agents.store import browse
 from chess_agents.store.database import Store
 from chess_agents.store.games import load_game
+from chess_agents.store.runs import find_runs
 from chess_agents.store.transcripts import load_transcript, search
 from chess_agents.viewer import data
 from chess_agents.viewer.page import page
+from chess_agents.viewer.runs import run_data, trial_data
 from chess_agents.viewer.turns import exact_requests
 
 _MOST_ROWS = 500
@@ -133,4 +135,7 @@ _READERS: dict[str, Callable[[Store, Query], Any]] = {
         store, _number(query, "id")
     ),
     "search": _search,
+    "runs": lambda store, query: find_runs(store, *_page_of(query)),
+    "runs/{id}": lambda store, query: run_data(store, _number(query, "id")),
+    "trials/{id}": lambda store, query: trial_data(store, _number(query, "id")),
 }

@@ -7,7 +7,8 @@ import chess
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.provider_replies import call, move
+from tests.support.cases import ASKS, GOOD, HASTY
+from tests.support.provider_replies import Say, call, move
 from tests.support.server import playing, sound
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -209,3 +210,23 @@ def test_the_page_fits_a_phone_and_has_both_themes(page, app):
     expect(page.locator("body")).to_have_css("background-color", "rgb(23, 22, 20)")
     press(page, "Switch between light and dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(237, 235, 231)")
+
+
+def test_an_evaluation_run_opens_step_by_step(page, app, server, viewer):
+    server.script("a", then=GOOD)
+    server.script("b", then=HASTY)
+    server.script("judge", then=Say('{"score": 6, "reason": "Passable."}'))
+    cases = [ASKS, {"name": "on the board", "fen": chess.STARTING_FEN}]
+    judge = {"model": "openai:judge", "base_url": server.url}
+    app.run("eval", app.file(app.model("a"), app.model("b"), cases=cases, judge=judge))
+    page.goto(viewer("--run", 1))
+    expect(page.get_by_role("region", name="Paired differences")).to_contain_text(
+        "b against a: -0.25"
+    )
+    page.get_by_role("link", name="b on asks").click()
+    for text in ("Failed: wrong tool", "Judge (model-labelled): Passable.", "make_move"):
+        expect(page.locator(".trial")).to_contain_text(text)
+    page.get_by_role("link", name="a on on the board").click()
+    expect(page.locator(".trial .arrow")).to_have_attribute("data-squares", "e2e4")
+    page.get_by_text("Exact request").first.click()
+    expect(page.locator("details.request pre").first).to_contain_text('"tools"')

@@ -39,6 +39,11 @@ function chatRequest(step, bodyOf) {
   return details;
 }
 
+export function unpackedRequest({ bodies, parts }, reply) {
+  const unpacked = (value) => (Array.isArray(value) ? value.map((at) => parts[at]) : value);
+  return Object.fromEntries(Object.entries(bodies[reply]).map(([key, value]) => [key, unpacked(value)]));
+}
+
 // `bodyOf(reply)` fetches the request that a reply answered.
 export function chatSteps(steps, speaker, bodyOf) {
   const draw = {

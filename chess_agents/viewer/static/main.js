@@ -4,10 +4,11 @@ import { fill, html, onChange } from "./dom.js";
 import { counted } from "./format.js";
 import { gameView } from "./game.js";
 import { homeView } from "./home.js";
+import { runView } from "./run.js";
 import { embedded, load } from "./source.js";
 import { tournamentView } from "./tournament.js";
 
-const VIEWS = new Map([["game", gameView], ["tournament", tournamentView]]);
+const VIEWS = new Map([["game", gameView], ["tournament", tournamentView], ["run", runView]]);
 const POLL_MS = 700;
 const [stage, statusLine] = ["view", "status"].map((id) => document.getElementById(id));
 let current = {};

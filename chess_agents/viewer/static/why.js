@@ -1,6 +1,6 @@
 // Beside the board: why the selected move was made, or at the start, what the game is.
 
-import { chatSteps, chatTotals, figures } from "./chat.js";
+import { chatSteps, chatTotals, figures, unpackedRequest } from "./chat.js";
 import { html, named, table } from "./dom.js";
 import { capital, dollars, resultText, whole, words } from "./format.js";
 import { signsOf } from "./moves.js";
@@ -52,7 +52,7 @@ function banter(game, place) {
 }
 
 function withoutAChat(game, position, player) {
-  if (position.source === "book") return "From the opening book.";
+  if (position.source === "book") return "Given, not played: from an opening book, or from the game that this one branched from.";
   if (!position.source || game.imported) return null;
   return `Played by ${player.kind === "engine" ? "an" : "a"} ${player.kind}, not a language model.`;
 }
@@ -62,11 +62,7 @@ export function whyPanel(game, place) {
   const position = game.positions[place];
   const [player, steps] = [game[position.color], game.turns[position.ply] ?? []];
 
-  async function bodyOf(reply) {
-    const { bodies, parts } = await load(`games/${game.id}/requests`, { ply: position.ply });
-    const unpacked = (value) => (Array.isArray(value) ? value.map((at) => parts[at]) : value);
-    return Object.fromEntries(Object.entries(bodies[reply]).map(([key, value]) => [key, unpacked(value)]));
-  }
+  const bodyOf = async (reply) => unpackedRequest(await load(`games/${game.id}/requests`, { ply: position.ply }), reply);
 
   const move = position.san ? `${position.number} ${position.san}${signsOf(position)}` : `${position.number} no move`;
   const by = position.ply ? named(player.name, player.mark, position.source === "fallback" && "fallback") : "a variation";

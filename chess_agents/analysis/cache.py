@@ -1,0 +1,44 @@
+"""An evaluator that is never asked twice for a position: each answer is saved as it comes."""
+
+import asyncio
+from typing import Self
+
+from chess_agents.engines.evaluator import Evaluator
+from chess_agents.game.verdicts import Evaluation
+from chess_agents.store import analyses
+from chess_agents.store.database import Store
+
+
+class CachedEvaluator:
+    def __init__(self, store: Store, evaluator: Evaluator) -> None:
+        self.title = evaluator.title
+        # How many positions were not known already.
+        self.evaluated = 0
+        self._store = store
+        self._evaluator = evaluator
+        self._under_way: dict[str, asyncio.Task[Evaluation]] = {}
+        with store.transaction():
+            self.engine_id = analyses.engine_id(store, self.title)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._under_way.values():
+            task.cancel()
+        await asyncio.gather(*self._under_way.values(), return_exceptions=True)
+
+    async def evaluate(self, position: str) -> Evaluation:
+        if known := analyses.find_evaluation(self._store, self.engine_id, position):
+            return known
+        if position not in self._under_way:
+            self._under_way[position] = asyncio.create_task(self._evaluate_and_save(position))
+        return await asyncio.shield(self._under_way[position])
+
+    async def _evaluate_and_save(self, position: str) -> Evaluation:
+        evaluation = await self._evaluator.evaluate(position)
+        with self._store.transaction():
+            analyses.save_evaluation(self._store, self.engine_id, position, evaluation)
+        del self._under_way[position]
+        self.evaluated += 1
+        return evaluation

@@ -1,0 +1,59 @@
+"""A trial's result. Its fields are those of `results` in `eval --json`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from chess_agents.evals.judge import PURPOSE
+from chess_agents.evals.scorers import SCORERS, Conduct, Failure, Scores
+from chess_agents.game.events import Attempt
+from chess_agents.game.records import Totals
+
+
+@dataclass(kw_only=True)
+class Result:
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    tools_used: list[str] = field(default_factory=list)
+    tool_call_order: list[str] = field(default_factory=list)
+    text: str = ""
+    moves: list[str] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)
+    scores: Scores = field(default_factory=lambda: dict.fromkeys(SCORERS))
+    score: float | None = None
+    failure: Failure | None = None
+    centipawn_loss: int | None = None
+    judge_reason: str | None = None
+    # Scorers that applied and could give no score.
+    unscored: list[str] = field(default_factory=list)
+    # Why it is unfinished.
+    error: str | None = "Not run yet."
+    by_fallback: bool = False
+    totals: dict[str, Any] = field(default_factory=lambda: asdict(Totals()))
+    judge_totals: dict[str, Any] = field(default_factory=lambda: asdict(Totals()))
+
+    def describe(self, conduct: Conduct) -> None:
+        self.steps = list(map(asdict, conduct.steps))
+        self.tool_call_order = conduct.order
+        self.tools_used = list(dict.fromkeys(conduct.order))
+        self.text = conduct.steps[-1].text if conduct.steps else ""
+        self.moves = conduct.moves
+        self.mistakes = [mistake.kind for mistake in conduct.transcript.mistakes]
+        requests = conduct.transcript.requests
+        own = [made.attempt for made in requests if made.purpose != PURPOSE]
+        self.by_fallback = any(attempt.fallback and not attempt.error for attempt in own)
+        self.totals = _spent(own)
+        self.judge_totals = _spent([made.attempt for made in requests if made.purpose == PURPOSE])
+
+
+def added(totals: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """A sum with an unknown part is unknown."""
+    columns = {key: [one[key] for one in totals] for key in asdict(Totals())}
+    return {key: None if None in each else round(sum(each), 10) for key, each in columns.items()}
+
+
+def _spent(attempts: Sequence[Attempt]) -> dict[str, Any]:
+    billed = [one for one in attempts if not one.error or one.usage.input_tokens is not None]
+    counts = {"requests": 0, "failed_requests": 0}
+    failed = sum(bool(one.error) for one in attempts)
+    total = added([asdict(one.usage) | counts | {"cost_usd": one.cost_usd} for one in billed])
+    return total | {"requests": len(attempts) - failed, "failed_requests": failed}

@@ -1,0 +1,179 @@
+"""Scoring a case without a model. A scorer that does not apply gives None."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import chess
+
+from chess_agents.analysis.formulas import judge_move
+from chess_agents.engines.evaluator import Evaluator, position_of
+from chess_agents.evals.executor import Trial
+from chess_agents.evals.steps import Call, Step, steps_of
+from chess_agents.game.events import Event, MovePlayed
+from chess_agents.game.notation import BadMove, read_move
+from chess_agents.game.records import Transcript
+from chess_agents.settings.cases import TOOLS, listed_moves
+
+Scores = dict[str, float | None]
+Failure = Literal["no_tool", "wrong_tool", "wrong_arguments"]
+SCORERS = ("order", "required", "forbidden", "legal_move", "expected_move", "engine", "judge")
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """What a player did in a trial."""
+
+    trial: Trial
+    events: Sequence[Event]
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        return Transcript.of(self.events)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return steps_of(self.transcript)
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for step in self.steps for call in step.tool_calls]
+
+    @property
+    def order(self) -> list[str]:
+        return [call.name for call in self.calls]
+
+    @property
+    def played(self) -> list[MovePlayed]:
+        """On the real board, with any replies from the case."""
+        return [event for event in self.events if isinstance(event, MovePlayed)]
+
+    @cached_property
+    def moves(self) -> list[str]:
+        """In UCI. With mocked tools, the last that was asked for; as written if it is illegal."""
+        if not self.trial.case.is_mocked:
+            return [move.uci for move in self.played]
+        asked = [call.arguments for call in self.calls if call.name == "make_move" and call.ran]
+        return [self.in_uci(str(one.get("move"))) for one in asked[-1:] if isinstance(one, dict)]
+
+    def in_uci(self, written: str) -> str:
+        board = self.trial.case.board()
+        try:
+            return board.uci(read_move(board, written))
+        except BadMove:
+            return written.strip()
+
+
+def score(conduct: Conduct) -> Scores:
+    scores: Scores = dict.fromkeys(SCORERS)
+    if conduct.trial.player.kind == "model":
+        scores |= _tool_scores(conduct)
+    return scores | {"legal_move": _legal_move(conduct), "expected_move": _expected_move(conduct)}
+
+
+def overall(scores: Scores) -> float | None:
+    """The mean. Where the move's quality is scored, its legality alone earns nothing."""
+    is_weighed = scores["expected_move"] is not None or scores["engine"] is not None
+    counted = [
+        value
+        for name, value in scores.items()
+        if value is not None and not (name == "legal_move" and is_weighed and value in (0, 1))
+    ]
+    return sum(counted) / len(counted) if counted else None
+
+
+def failure(conduct: Conduct, scores: Scores) -> Failure | None:
+    if conduct.trial.player.kind != "model":
+        return None
+    missed = {name for name, value in scores.items() if value is not None and value < 1}
+    missed -= {"engine", "judge"}
+    kinds = {mistake.kind for mistake in conduct.transcript.mistakes}
+    if missed and not conduct.calls:
+        return "no_tool"
+    if missed & {"order", "required", "forbidden"} or "wrong_tool" in kinds:
+        return "wrong_tool"
+    if missed and "make_move" not in conduct.order:
+        return "no_tool" if not conduct.steps[-1].tool_calls else "wrong_tool"
+    if missed == {"legal_move"} and kinds == {"no_call"}:
+        return "no_tool"
+    return "wrong_arguments" if missed or not all(call.ran for call in conduct.calls) else None
+
+
+async def engine_score(conduct: Conduct, evaluator: Evaluator) -> tuple[float | None, int | None]:
+    """The accuracy of the move from 0 to 1, and its loss in centipawns."""
+    case = conduct.trial.case
+    if case.is_mocked or case.expect_move or case.expect_line:
+        return None, None
+    if not conduct.played:
+        return 0.0, None
+    board, move = case.board(), conduct.played[0]
+    before, after = [
+        await evaluator.evaluate(position_of(fen, chess960=board.chess960))
+        for fen in (board.fen(), move.fen)
+    ]
+    if move.uci == before.best:
+        return 1.0, 0
+    verdict = judge_move(move, before, after)
+    return (verdict.accuracy or 0) / 100, verdict.loss
+
+
+def _tool_scores(conduct: Conduct) -> Scores:
+    case, order = conduct.trial.case, conduct.order
+    # A player that is shown the moves, or not allowed them, has no get_legal_moves to call.
+    offered = TOOLS if conduct.trial.player.legal_moves == "tool" else ("make_move",)
+    scores: Scores = {}
+    expected = [tool for tool in case.expect_order or () if tool in offered]
+    if expected or case.expect_order == []:
+        rest = iter(order)
+        is_exact = case.exact_order or not expected
+        scores["order"] = float(
+            order == expected if is_exact else all(tool in rest for tool in expected)
+        )
+    if required := {tool for tool in case.required_tools if tool in offered}:
+        scores["required"] = len(required & set(order)) / len(required)
+    if case.forbidden_tools:
+        scores["forbidden"] = float(not set(case.forbidden_tools) & set(order))
+    return scores
+
+
+def _legal_move(conduct: Conduct) -> float | None:
+    case = conduct.trial.case
+    if case.expect_legal is False or (case.is_mocked and not case.expect_legal):
+        return None
+    if not case.is_mocked:
+        return bool(conduct.moves) / (1 + len(conduct.transcript.mistakes))
+    return float(any(move in _legal_in_mock(conduct) for move in conduct.moves))
+
+
+def _legal_in_mock(conduct: Conduct) -> list[str]:
+    case = conduct.trial.case
+    lists = list(filter(None, map(listed_moves, case.mocked("get_legal_moves"))))
+    return lists[-1] if lists else [move.uci() for move in case.board().legal_moves]
+
+
+def _expected_move(conduct: Conduct) -> float | None:
+    case, moves = conduct.trial.case, conduct.moves
+    if not case.names_a_move:
+        return None
+    if not moves or moves[0] in map(conduct.in_uci, case.avoid_move):
+        return 0.0
+    lines = (
+        [case.line()] if case.expect_line else [[conduct.in_uci(one)] for one in case.expect_move]
+    )
+    if not lines:
+        return float(not (case.is_mocked and case.has_board) or moves[0] in _legal_in_mock(conduct))
+    # A line may end with the opponent's reply, which is not played.
+    is_solution = any(moves == line[: len(line) - 1 + len(line) % 2] for line in lines)
+    if is_solution or not case.has_board:
+        return float(is_solution)
+    return float(_mates(case.board(), moves) and any(_mates(case.board(), line) for line in lines))
+
+
+def _mates(board: chess.Board, moves: Sequence[str]) -> bool:
+    try:
+        for move in moves:
+            board.push_uci(move)
+    except ValueError:
+        return False
+    return bool(board.is_checkmate())

@@ -1,0 +1,56 @@
+"""What a player did in a case, read from what was recorded."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from chess_agents.game.messages import ToolCall
+from chess_agents.game.records import Transcript
+from chess_agents.text import one_line
+
+_MALFORMED = ("wrong_tool", "wrong_arguments", "cut_off")
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    name: str
+    # As an object if it is one, else the raw text.
+    arguments: dict[str, Any] | str
+    result: str | None
+    # False if it did not fit any tool's schema.
+    ran: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    text: str
+    reasoning: str | None
+    tool_calls: tuple[Call, ...]
+
+    @property
+    def is_answered(self) -> bool:
+        return all(call.result is not None for call in self.tool_calls)
+
+
+def steps_of(transcript: Transcript) -> list[Step]:
+    """One for each of the model's replies; the case's own messages are none of its doing."""
+    replies = {made.reply for made in transcript.requests}
+    messages = [sent.message for sent in transcript.messages if sent.chat == "inner"]
+    results = {message.tool_call_id: message.content for message in messages}
+    malformed = {(one.reply, one.attempt) for one in transcript.mistakes if one.kind in _MALFORMED}
+
+    def described(call: ToolCall, reply: int) -> Call:
+        parsed = call.parsed_arguments()
+        ran = (reply, one_line(f"{call.name}({call.arguments})", 200)) not in malformed
+        return Call(
+            call.name, call.arguments if parsed is None else parsed, results.get(call.id), ran
+        )
+
+    return [
+        Step(
+            one.content,
+            one.reasoning,
+            tuple(described(call, one.number) for call in one.tool_calls),
+        )
+        for one in messages
+        if one.number in replies
+    ]

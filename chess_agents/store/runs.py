@@ -1,0 +1,132 @@
+"""Evaluation runs, their trials, and all that happened in each."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, get_args
+
+from pydantic import TypeAdapter
+
+from chess_agents.errors import InputError
+from chess_agents.game.events import Event, GameStarted, GameStopped, Notice, Waiting
+from chess_agents.store.database import Store, now
+
+Json = dict[str, Any]
+
+_EVENTS = {kind.__name__: kind for kind in get_args(Event)}
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRun:
+    id: int
+    name: str
+    settings: Json
+    started_at: str
+    finished_at: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTrial:
+    id: int
+    player: str
+    case_name: str
+    repeat: int
+    # Equal for the same case, whatever it is named.
+    case_key: str
+    result: Json | None
+
+
+def open_run(store: Store, name: str, settings: Json, *, fresh: bool) -> tuple[int, bool]:
+    """The latest run of that name if it is unfinished, or a new one; and whether it is new."""
+    sql = "SELECT id, finished_at FROM eval_runs WHERE name = ? ORDER BY id DESC LIMIT 1"
+    text = json.dumps(settings)
+    for run_id, finished_at in list(store.rows(sql, [name])):
+        if not (finished_at or fresh):
+            store.db.conn.execute("UPDATE eval_runs SET settings = ? WHERE id = ?", (text, run_id))
+            # Trials of players or cases that have changed stay on record, but count no more.
+            store.db.conn.execute("UPDATE eval_trials SET place = NULL WHERE run_id = ?", [run_id])
+            return run_id, False
+    return store.insert("eval_runs", {"name": name, "settings": text, "started_at": now()}), True
+
+
+def enter_trial(store: Store, run_id: int, key: str, place: int, **columns: Any) -> int:
+    """The trial's id, whether it is new or taken up again."""
+    sql = "SELECT id FROM eval_trials WHERE run_id = ? AND key = ?"
+    if known := store.value(sql, [run_id, key]):
+        sql = "UPDATE eval_trials SET place = ?, setup = ? WHERE id = ?"
+        store.db.conn.execute(sql, (place, columns["setup"], known))
+        return int(known)
+    return store.insert("eval_trials", {"run_id": run_id, "key": key, "place": place, **columns})
+
+
+def save_result(store: Store, trial_id: int, result: Json) -> None:
+    sql = "UPDATE eval_trials SET result = ? WHERE id = ?"
+    store.db.conn.execute(sql, (json.dumps(result), trial_id))
+
+
+def finish_run(store: Store, run_id: int) -> None:
+    store.db.conn.execute("UPDATE eval_runs SET finished_at = ? WHERE id = ?", (now(), run_id))
+
+
+def write_trial_event(store: Store, trial_id: int, event: Event) -> None:
+    if not isinstance(event, Waiting | Notice | GameStarted | GameStopped):
+        kind = type(event).__name__
+        text = _codec(kind).dump_json(event).decode()
+        store.insert("eval_events", {"trial_id": trial_id, "kind": kind, "event": text})
+
+
+def trial_events(store: Store, trial_id: int) -> list[Event]:
+    sql = "SELECT kind, event FROM eval_events WHERE trial_id = ? ORDER BY id"
+    return [_codec(kind).validate_json(text) for kind, text in store.rows(sql, [trial_id])]
+
+
+def run_spending(store: Store, run_id: int) -> tuple[float, int]:
+    """Known dollars and tokens."""
+    part = "total(json_extract(event, '$.attempt.{}'))".format
+    sql = f"""
+        SELECT {part("cost_usd")}, {part("usage.input_tokens")} + {part("usage.output_tokens")}
+        FROM eval_trials JOIN eval_events ON trial_id = eval_trials.id
+        WHERE run_id = ? AND kind = 'RequestMade'
+    """
+    cost, tokens = next(store.rows(sql, [run_id]))
+    return cost, int(tokens)
+
+
+def load_run(store: Store, run_id: int) -> StoredRun:
+    sql = "SELECT id, name, settings, started_at, finished_at FROM eval_runs WHERE id = ?"
+    for row in store.rows(sql, [run_id if 0 < run_id < 2**63 else 0]):
+        return StoredRun(row[0], row[1], json.loads(row[2]), row[3], row[4])
+    raise InputError(f"There is no evaluation run {run_id} in {store.path}.")
+
+
+def run_before(store: Store, run: StoredRun) -> int | None:
+    sql = "SELECT max(id) FROM eval_runs WHERE name = ? AND id < ? AND finished_at IS NOT NULL"
+    return store.value(sql, [run.name, run.id]) or None
+
+
+def find_runs(store: Store, limit: int, offset: int) -> list[Json]:
+    sql = (
+        "SELECT id, name, started_at, finished_at FROM eval_runs ORDER BY id DESC LIMIT ? OFFSET ?"
+    )
+    return [dict(row) for row in store.rows(sql, [limit, offset])]
+
+
+def run_trials(store: Store, run_id: int) -> Iterator[StoredTrial]:
+    sql = """
+        SELECT id, player, case_name, repeat, case_key, result FROM eval_trials
+        WHERE run_id = ? AND place IS NOT NULL ORDER BY place
+    """
+    for row in store.rows(sql, [run_id]):
+        yield StoredTrial(row[0], row[1], row[2], row[3], row[4], json.loads(row[5] or "null"))
+
+
+def trial_setup(store: Store, trial_id: int) -> Json:
+    if setup := store.value("SELECT setup FROM eval_trials WHERE id = ?", [trial_id]):
+        return dict(json.loads(setup))
+    raise InputError(f"There is no trial {trial_id}.")
+
+
+@cache
+def _codec(kind: str) -> TypeAdapter[Event]:
+    return TypeAdapter(_EVENTS[kind])

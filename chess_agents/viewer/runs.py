@@ -1,0 +1,52 @@
+"""An evaluation run, and one trial in it, as the page shows them."""
+
+from typing import Any
+
+from chess_agents.evals.executor import Trial
+from chess_agents.evals.judge import PURPOSE
+from chess_agents.evals.report import build_report
+from chess_agents.game.records import Transcript
+from chess_agents.render.evaluation import player_marks, report_notes, verdict_on
+from chess_agents.settings.cases import Case
+from chess_agents.settings.player import Player
+from chess_agents.store import runs
+from chess_agents.store.database import Store
+from chess_agents.viewer.positions import squares
+from chess_agents.viewer.turns import exact_requests, turns
+
+Json = dict[str, Any]
+
+
+def run_data(store: Store, run_id: int) -> Json:
+    report = build_report(store, run_id)
+    for player in report["players"]:
+        player["marks"] = player_marks(player)
+    for comparison in report["comparisons"]:
+        comparison["verdict"] = verdict_on(comparison, run_id)
+    for result in report["results"]:
+        del result["steps"]
+    return report | {"notes": list(report_notes(report))}
+
+
+def trial_data(store: Store, trial_id: int) -> Json:
+    setup, events = runs.trial_setup(store, trial_id), runs.trial_events(store, trial_id)
+    # A user's own player class may not be importable here, and only a model's settings matter.
+    is_model = "protocol" in setup["player"]
+    player = Player(**setup["player"]) if is_model else Player(model="random")
+    trial = Trial.of(trial_id, player, Case(**setup["case"]), setup["seed"])
+    game, transcript, board = trial.as_game(events), Transcript.of(events), trial.case.board()
+    played = game.moves[len(game.start.book) :]
+    return {
+        "case": {
+            key: value for key, value in setup["case"].items() if key not in ("messages", "history")
+        },
+        "fen": board.fen() if trial.case.has_board else None,
+        "move": squares(board, board.parse_uci(played[0].uci)) if played else None,
+        "steps": [
+            step
+            for turn in turns(game, transcript).values()
+            for step in turn
+            if step.get("purpose") != PURPOSE
+        ],
+        "requests": exact_requests(game, transcript, None),
+    }
