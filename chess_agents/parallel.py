@@ -1,6 +1,8 @@
 """Doing a limited number of things at once."""
 
 import asyncio
+import contextlib
+import sys
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
@@ -22,3 +24,19 @@ async def in_parallel(work: Callable[[T], Awaitable[None]], items: Iterable[T], 
         for worker in workers:
             worker.cancel()
         await asyncio.gather(*workers, return_exceptions=True)
+
+
+def allow_open_files() -> None:
+    """Each game in progress holds a connection, and the usual soft limit is 256 or 1,024."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # macOS refuses more than 10,240 even where it reports no hard limit.
+    for wanted in (65_536, 10_240):
+        with contextlib.suppress(ValueError, OSError):
+            most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+            if soft != resource.RLIM_INFINITY and soft < most:
+                resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+            return

@@ -8,15 +8,16 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from autogen import ConversableAgent, register_function
-from autogen.io import IOStream
-
 from chess_agents.agents.movers import MoverSeat
-from chess_agents.agents.prompts import NUDGE
 from chess_agents.agents.seat import ModelSeat
+from chess_agents.agents.startup import load_autogen
 from chess_agents.agents.table import GREETING, Table
 from chess_agents.game.events import Color
 from chess_agents.game.records import opposite
+
+load_autogen()
+from autogen import ConversableAgent, register_function  # noqa: E402
+from autogen.io import IOStream  # noqa: E402
 
 Seat = ModelSeat | MoverSeat
 Reply = tuple[bool, dict[str, Any] | str | None]
@@ -38,12 +39,12 @@ async def run_outer_chat(table: Table, seats: dict[Color, Seat]) -> None:
         if isinstance(seat, ModelSeat):
             player.register_nested_chats(
                 [_nested_chat(player, seat) | {"chat_id": 1, "seat": seat}],
-                trigger=opponent,
+                trigger=opponent.name,
                 reply_func_from_nested_chats=_consult_the_board,
                 use_async=True,
             )
         else:
-            player.register_reply(opponent, _move_without_a_model(seat))
+            player.register_reply(opponent.name, _move_without_a_model(seat))
     first = table.referee.color
     with IOStream.set_default(_Silence()):
         await players[opposite(first)].a_initiate_chat(
@@ -64,9 +65,13 @@ def register_tools(seat: ModelSeat) -> None:
 
 
 def _agent(name: str, **settings: Any) -> ConversableAgent:
-    return ConversableAgent(
+    agent = ConversableAgent(
         name, human_input_mode="NEVER", max_consecutive_auto_reply=_NO_LIMIT, **settings
     )
+    # Of the built-in replies only this one is wanted, and trying the others is slow.
+    check_termination = ConversableAgent.a_check_termination_and_human_reply
+    agent.register_reply(ConversableAgent, check_termination, remove_other_reply_funcs=True)
+    return agent
 
 
 def _player(color: Color, seat: Seat) -> ConversableAgent:
@@ -88,14 +93,12 @@ def _player(color: Color, seat: Seat) -> ConversableAgent:
         is_termination_msg=lambda message: message.get("name") == _PROXY and seat.turn.is_over,
     )
     # The built-in reply would run in a small thread pool, a few games at a time.
-    player.replace_reply_func(ConversableAgent.a_generate_oai_reply, ask_the_model)
+    player.register_reply(_PROXY, ask_the_model, position=1)
     return player
 
 
 def _nested_chat(player: ConversableAgent, seat: ModelSeat) -> dict[str, Any]:
-    proxy = _agent(
-        _PROXY, llm_config=False, default_auto_reply=NUDGE, is_termination_msg=lambda _: False
-    )
+    proxy = _agent(_PROXY, llm_config=False, is_termination_msg=lambda _: False)
     for name, tool in seat.functions.items():
         description = seat.description(name)
         register_function(tool, caller=player, executor=proxy, name=name, description=description)
@@ -107,7 +110,7 @@ def _nested_chat(player: ConversableAgent, seat: ModelSeat) -> dict[str, Any]:
         return True, "\n".join(answer.content for answer in answers)
 
     # The built-in executor runs calls all at once, and blames the model for our own errors.
-    proxy.replace_reply_func(ConversableAgent.a_generate_tool_calls_reply, execute_calls)
+    proxy.register_reply(player.name, execute_calls, position=1)
     return {"sender": proxy, "recipient": player}
 
 

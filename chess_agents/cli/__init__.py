@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from chess_agents.agents.startup import own_the_process
 from chess_agents.cli import (
     analyse,
     case,
@@ -45,6 +46,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    own_the_process()
     # Users' own players, reducers and hooks may lie in the current folder.
     if "" not in sys.path:
         sys.path.append("")

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -92,7 +91,7 @@ def _from_table(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """A puzzle is one line, so each line can be split by itself, at its own delimiter."""
     for number, raw in enumerate(read_lines(path), start=1):
-        line = unicodedata.normalize("NFKC", raw).translate(_TYPOGRAPHY)[:10_000].replace("\0", "")
+        line = raw.translate(_TYPOGRAPHY)[:10_000].replace("\0", "")
         if line.lstrip().startswith("#"):
             continue
         splits = [

@@ -10,6 +10,7 @@ import httpx2
 from chess_agents.models.endpoints import Endpoint
 from chess_agents.models.faults import Fault, classify
 from chess_agents.models.wire.base import Json
+from chess_agents.parallel import allow_open_files
 from chess_agents.text import one_line, storable
 
 _CONNECT_SECONDS = 15
@@ -20,8 +21,13 @@ class Transport:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        http = httpx2.AsyncClient(
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+        from openai import DefaultAioHttpClient
+
+        allow_open_files()
+        # The default transport looks through all of its connections for every request.
+        http: httpx2.AsyncClient = DefaultAioHttpClient(
+            # To aiohttp, 0 is no limit and None is 100.
+            limits=httpx2.Limits(max_connections=0),
             # A redirect could carry the key to another address.
             follow_redirects=False,
             trust_env=not endpoint.is_loopback,

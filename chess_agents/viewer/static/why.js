@@ -17,7 +17,7 @@ function aboutGame(game) {
   const facts = { ...(game.imported ? game.tags : own), "Analysed by": game.engine };
   const rows = Object.entries(facts).filter(([, value]) => value && !/^[?.-]*$/.test(value));
   return [
-    html("h2", "This game"),
+    html("h3", "This game"),
     html("p", html("b", resultText(game.result)), " ", outcomeOf(game)),
     totals.requests > 0 &&
       figures([
@@ -75,5 +75,6 @@ export function whyPanel(game, place) {
     banter(game, place),
     chatTotals(steps, position.seconds),
     steps.length ? html("div.chat", chatSteps(steps, player.name, bodyOf)) : html("p.quiet", withoutAChat(game, position, player)),
+    game.imported && html("div.about", aboutGame(game)),
   ];
 }
