@@ -1,4 +1,4 @@
-"""The baseline: chess on AutoGen as it comes, one thread a game. It prints nothing and saves nothing.
+"""The baseline: chess on AutoGen as it comes, one thread a game. It saves nothing.
 
 python -m benchmarks.plain_autogen URL GAMES PLIES
 """

@@ -15,6 +15,7 @@ import chess
 from chess_agents.parallel import allow_open_files
 from tests.support.games import endless_game
 
+HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n"
 LISTED = "Possible moves are: "
 
 
@@ -70,8 +71,7 @@ class Provider:
                 )
                 body = await reader.readexactly(int(length[1]) if length else 0)
                 data = json.dumps(await self.answer(body)).encode()
-                head = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n"
-                writer.write(head % len(data) + data)
+                writer.write(HEAD % len(data) + data)
         except (asyncio.IncompleteReadError, ConnectionError):
             pass
         finally:

@@ -8,7 +8,7 @@ import sqlite3
 import statistics
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,11 +35,12 @@ class Run:
     def __str__(self) -> str:
         return (
             f"{self.requests / self.plies:.2f} requests a move, {self.rate:.1f} plies a second, "
-            f"{self.cpu_ms:.2f} ms of CPU a ply, {self.took.peak_mb:.0f} MB, {self.took.seconds:.1f} s"
+            f"{self.cpu_ms:.2f} ms of CPU a ply, {self.took.peak_mb:.0f} MB, "
+            f"{self.took.seconds:.1f} s"
         )
 
 
-def provider(latency: float, plies: int):
+def provider(latency: float, plies: int) -> AbstractContextManager[str]:
     return serving(sys.executable, "-m", "benchmarks.provider", latency, plies)
 
 
@@ -84,9 +85,7 @@ def baseline(games: int = 240, plies: int = 40) -> None:
 
 
 def thousand(games: int = 1000, plies: int = 40) -> None:
-    print(
-        f"{games} games at once, 5 s a reply, {plies} plies, starting with a limit of 256 open files"
-    )
+    print(f"{games} games at once, 5 s a reply, {plies} plies, a soft limit of 256 open files")
     import resource
 
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -102,9 +101,7 @@ def growth() -> None:
     with provider(0, 300) as url:
         for memory in ("turn", "game"):
             small = product(url, 100, 30, 20, memory=memory)
-            print(
-                f"  memory = {memory}, 100 games of 30 plies: {small}, {small.database_mb:.1f} MB stored"
-            )
+            print(f"  memory = {memory}, 100 of 30: {small}, {small.database_mb:.1f} MB stored")
             for games, plies in ((1000, 30), (100, 300)):
                 large = product(url, games, plies, 20, memory=memory)
                 print(

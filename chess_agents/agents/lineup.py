@@ -20,6 +20,7 @@ from chess_agents.game.records import GameRecord, Transcript
 from chess_agents.models.budget import Budget
 from chess_agents.models.model import Model
 from chess_agents.models.pool import ModelPool
+from chess_agents.models.throttle import Limits, Throttle
 from chess_agents.reducers.registry import create_reducer
 from chess_agents.settings.connection import Connection
 from chess_agents.settings.player import Player
@@ -46,10 +47,11 @@ class Lineup:
         *,
         chess960: bool = False,
         notify: Callable[[str], None] = lambda _: None,
+        throttle: Callable[[Limits], Throttle] = Throttle,
     ) -> None:
         self.players = {player.title: player for player in players}
         self.budget = budget
-        self._pool = ModelPool(budget)
+        self._pool = ModelPool(budget, throttle)
         self._adjudication = adjudication
         self._chess960 = chess960
         self._notify = notify
@@ -88,9 +90,6 @@ class Lineup:
         """A player's own model, or another that its reducers ask."""
         return self._models[name][self._connections[name].index(connection) if connection else 0]
 
-    def models(self, name: str) -> list[Model]:
-        return self._models.get(name, [])
-
     def obstacle(self, game: GameRecord) -> str | None:
         """Why this game should not be started now."""
         names = [name for name in (game.white.name, game.black.name) if name in self._models]
@@ -117,11 +116,7 @@ class Lineup:
         if player.kind == "model":
             for plugin in player.hooks:
                 create_hook(plugin)
-            others = [
-                player.fallback,
-                *(create_reducer(each).connection() for each in player.reducers),
-            ]
-            self._connections[name] = [player, *filter(None, others)]
+            self._connections[name] = connections_of(player)
             self._pool.check(self._connections[name])
         elif player.kind == "engine":
             self._engines[name] = _engine_for(as_engine(player))
@@ -145,6 +140,12 @@ class Lineup:
 
     def _all_engines(self) -> list[Engine]:
         return [*self._engines.values(), *filter(None, [self._judge])]
+
+
+def connections_of(player: Player) -> list[Connection]:
+    """Its own model, its fallback, and those that its reducers ask."""
+    others = [player.fallback, *(create_reducer(each).connection() for each in player.reducers)]
+    return [player, *filter(None, others)]
 
 
 def _engine_for(player: Player) -> Engine:

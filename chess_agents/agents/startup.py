@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from typing import Any
 
 # AutoGen imports these for clients and drawings of its own, which no game of ours uses.
 _UNUSED_BY_US = ("anthropic", "matplotlib", "networkx")
@@ -30,5 +31,6 @@ def load_autogen() -> None:
         for name in hidden:
             del sys.modules[name]
     # A constant that AutoGen works out again for every key of every agent's settings.
-    OpenAIWrapper.openai_kwargs = OpenAIWrapper.openai_kwargs.fget(None)
+    wrapper: Any = OpenAIWrapper
+    wrapper.openai_kwargs = wrapper.openai_kwargs.fget(None)
     gc.freeze()

@@ -52,11 +52,17 @@ class Table:
         return not ending
 
     async def play(
-        self, move: chess.Move, remark: str | None, seconds: float, source: MoveSource = "player"
+        self,
+        move: chess.Move,
+        remark: str | None,
+        seconds: float | None,
+        source: MoveSource = "player",
     ) -> str:
         """Play and save a move. Returns what the opponent is told: the move and any remark."""
         told = "\n".join(filter(None, (self.referee.describe(move), remark)))
-        played = self.referee.play(move, remark=remark, seconds=round(seconds, 4), source=source)
+        played = self.referee.play(
+            move, remark=remark, seconds=seconds and round(seconds, 4), source=source
+        )
         self.journal.add_message(played.ply, played.color, "outer", Message("assistant", told))
         await self.journal.save(played)
         return told

@@ -23,6 +23,7 @@ from chess_agents.cli import (
     standings,
     tournament,
     transcript,
+    uci,
 )
 from chess_agents.cli.common import BAD_INPUT, INTERRUPTED, UNFINISHED, say
 from chess_agents.errors import ChessAgentsError, InputError
@@ -70,5 +71,6 @@ for module in (
     analyse,
     evaluate,
     case,
+    uci,
 ):
     main.add_command(module.command)

@@ -1,5 +1,6 @@
 """`analyse`: an engine's verdict on stored moves."""
 
+from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict
 
 import click
@@ -18,6 +19,8 @@ from chess_agents.text import count
     "--nodes", type=click.IntRange(min=1), metavar="N", help="For each position. Default: 100000."
 )
 @click.option("--depth", type=click.IntRange(min=1), metavar="N", help="In place of --nodes.")
+@common.workers_option
+@common.scheduler_option
 @common.json_option
 @common.db_option
 def command(
@@ -26,6 +29,8 @@ def command(
     engine: str | None,
     nodes: int | None,
     depth: int | None,
+    workers: int | None,
+    scheduler: str | None,
     as_json: bool,
     db: str | None,
 ) -> None:
@@ -37,7 +42,12 @@ def command(
 
     from chess_agents.analysis.run import Progress, analyse_games
     from chess_agents.cli.progress import progress_bar
-    from chess_agents.engines.evaluator import DEFAULT_NODES, EngineSettings, LocalEvaluator
+    from chess_agents.engines.evaluator import (
+        DEFAULT_NODES,
+        EngineSettings,
+        Evaluator,
+        LocalEvaluator,
+    )
     from chess_agents.render.listing import analysis_grid
     from chess_agents.render.terminal import console
     from chess_agents.store.analyses import load_analysis
@@ -53,8 +63,16 @@ def command(
         if not chosen:
             raise InputError(f"There are no games to analyse in {store.path}.")
 
+    engines: AbstractAsyncContextManager[Evaluator]
+    if cluster := common.chosen_cluster(workers, scheduler):
+        from chess_agents.cluster.positions import cluster_evaluator
+
+        engines = cluster_evaluator(cluster, settings, say)
+    else:
+        engines = LocalEvaluator(settings)
+
     async def run(store: Store) -> Progress:
-        async with LocalEvaluator(settings) as evaluator:
+        async with engines as evaluator:
             with progress_bar(evaluator.title, "positions") as bar:
                 progress = await analyse_games(
                     store, chosen, evaluator, lambda now: bar.show(now.done, now.positions)

@@ -8,12 +8,15 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from chess_agents.errors import InputError
 from chess_agents.text import printable, storable
+
+if TYPE_CHECKING:
+    from chess_agents.cluster.connect import Cluster
 
 BELOW_THRESHOLD, BAD_INPUT, UNFINISHED, INTERRUPTED = 1, 2, 3, 130
 
@@ -43,6 +46,10 @@ legal_moves_option = click.option(
 banter_option = click.option(
     "--banter", is_flag=True, default=None, help="Models chit-chat, at no extra request."
 )
+workers_option = click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="Use N Dask processes here."
+)
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="For PGN that is not Unicode or Windows-1252: cp1251, say."
 )
@@ -90,6 +97,21 @@ def write_output(content: str | bytes | Iterable[str], path: Path | None) -> Non
 def given(**values: Any) -> dict[str, Any]:
     """Those options that the user set."""
     return {key: value for key, value in values.items() if value is not None}
+
+
+def chosen_cluster(workers: int | None, scheduler: str | None) -> "Cluster | None":
+    if workers and scheduler:
+        raise InputError("Give either --workers or --scheduler.")
+    if not (workers or scheduler):
+        return None
+    try:
+        from chess_agents.cluster.connect import Cluster
+    except ModuleNotFoundError:
+        raise InputError(
+            "--workers and --scheduler need Dask. Install Chess Agents with its 'cluster' extra: "
+            "pip install '.[cluster]'"
+        ) from None
+    return Cluster(workers, scheduler or None)
 
 
 def command_line(*arguments: object, db: str | None = None) -> str:

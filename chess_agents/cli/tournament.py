@@ -1,5 +1,6 @@
 """`tournament`: run one, or go on with it."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +31,18 @@ _PLAYER_OPTIONS = ("base_url", "api_key_env", "protocol", "legal_moves", "banter
 @common.protocol_option
 @common.legal_moves_option
 @common.banter_option
+@common.workers_option
+@common.scheduler_option
 @common.accept_option
 @common.db_option
 def command(
-    file: Path | None, specs: tuple[str, ...], accept_changes: bool, db: str | None, **options: Any
+    file: Path | None,
+    specs: tuple[str, ...],
+    workers: int | None,
+    scheduler: str | None,
+    accept_changes: bool,
+    db: str | None,
+    **options: Any,
 ) -> None:
     """Run a tournament. The same command again resumes it.
 
@@ -62,7 +71,12 @@ def command(
         players=with_options(settings.players, player_options), **given(**options)
     )
     display = TournamentDisplay()
-    entry = enter(settings, display)
+    if cluster := common.chosen_cluster(workers, scheduler):
+        from chess_agents.cluster.games import OnCluster
+
+        entry = enter(settings, display, partial(OnCluster, cluster))
+    else:
+        entry = enter(settings, display)
     if notice := weak_model_notice(settings.players):
         say(notice)
     with Store(db, write=True) as store:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 STANDARD_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 COLORS: tuple[Color, Color] = ("white", "black")
 
-PlayerKind = Literal["model", "baseline", "engine", "human", "program", "imported"]
+PlayerKind = Literal["model", "baseline", "engine", "human", "program", "imported", "external"]
 
 
 def opposite(color: Color) -> Color:

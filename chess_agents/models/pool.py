@@ -1,6 +1,6 @@
 """The models of one run, and what they share: connections, limits, local servers, a budget."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from chess_agents.errors import InputError
 from chess_agents.models.budget import Budget
@@ -8,7 +8,7 @@ from chess_agents.models.endpoints import Endpoint, find_endpoint
 from chess_agents.models.local.server import LocalServer
 from chess_agents.models.model import Model
 from chess_agents.models.prices import Pricing
-from chess_agents.models.throttle import Throttle
+from chess_agents.models.throttle import Limits, Throttle
 from chess_agents.models.transport import Transport
 from chess_agents.settings.connection import Connection
 
@@ -17,8 +17,9 @@ _LOCAL_OUTPUT_TOKENS = 1024
 
 
 class ModelPool:
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, throttle: Callable[[Limits], Throttle]) -> None:
         self.budget = budget
+        self._new_throttle = throttle
         self._servers: dict[str, LocalServer] = {}
         self._transports: dict[Endpoint, Transport] = {}
         self._throttles: dict[str, Throttle] = {}
@@ -46,11 +47,13 @@ class ModelPool:
         slots = {server.endpoint.url: server.slots for server in self._servers.values()}
         for url, users in by_url.items():
             # Queueing here, not in the server, keeps the wait out of a request's time and timeout.
-            concurrent = [slots.get(url), *(user.max_concurrent_requests for user in users)]
-            self._throttles[url] = Throttle(
-                min(filter(None, concurrent), default=None),
+            limits = Limits(
+                users[0].model if url in slots else url,
+                min(filter(None, (user.max_concurrent_requests for user in users)), default=None),
                 min(filter(None, (user.requests_per_minute for user in users)), default=None),
+                slots.get(url),
             )
+            self._throttles[url] = self._new_throttle(limits)
 
     def takes_tools(self, connection: Connection) -> bool:
         """False for a local model whose chat template would silently drop them."""

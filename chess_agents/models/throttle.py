@@ -4,10 +4,22 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    url: str
+    concurrent: int | None = None
+    per_minute: float | None = None
+    # What a local server takes at once. Each worker of a cluster has a server of its own.
+    slots_here: int | None = None
 
 
 class Throttle:
-    def __init__(self, concurrent: int | None = None, per_minute: float | None = None) -> None:
+    def __init__(self, limits: Limits) -> None:
+        concurrent = min(filter(None, (limits.concurrent, limits.slots_here)), default=None)
+        per_minute = limits.per_minute
         self._slots = asyncio.Semaphore(concurrent) if concurrent else nullcontext()
         self._gap = 60 / per_minute if per_minute else 0.0
         self._queue = asyncio.Lock()

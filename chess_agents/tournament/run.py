@@ -1,9 +1,8 @@
 """Running a tournament, or going on with one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from chess_agents.agents.lineup import Lineup
 from chess_agents.errors import InputError
 from chess_agents.models.budget import Budget
 from chess_agents.settings.tournament import Tournament
@@ -15,7 +14,10 @@ from chess_agents.tournament.match import SequentialTest
 from chess_agents.tournament.openings import Openings, load_openings
 from chess_agents.tournament.plan import Plan, make_plan
 from chess_agents.tournament.runner import carry_over_spending, run_games
+from chess_agents.tournament.venue import ThisProcess, Venue
 from chess_agents.tournament.watcher import Watcher
+
+Notify = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -24,24 +26,27 @@ class Entry:
 
     settings: Tournament
     openings: Openings
-    lineup: Lineup
+    venue: Venue
 
 
-def enter(settings: Tournament, watcher: Watcher) -> Entry:
+def _here(settings: Tournament, chess960: bool, notify: Notify) -> Venue:
+    budget = Budget(settings.max_cost_usd, settings.max_tokens)
+    return ThisProcess(
+        settings.players, budget, settings.adjudication, chess960=chess960, notify=notify
+    )
+
+
+def enter(
+    settings: Tournament,
+    watcher: Watcher,
+    venue: Callable[[Tournament, bool, Notify], Venue] = _here,
+) -> Entry:
     if len(settings.players) < 2:
         raise InputError("A tournament needs at least two players.")
     if any(player.kind == "human" for player in settings.players):
         raise InputError("A human plays with 'play', which shows the board; not in a tournament.")
     openings = load_openings(settings)
-    budget = Budget(settings.max_cost_usd, settings.max_tokens)
-    lineup = Lineup(
-        settings.players,
-        budget,
-        settings.adjudication,
-        chess960=openings.chess960,
-        notify=watcher.notice,
-    )
-    return Entry(settings, openings, lineup)
+    return Entry(settings, openings, venue(settings, openings.chess960, watcher.notice))
 
 
 async def run_tournament(
@@ -49,22 +54,22 @@ async def run_tournament(
 ) -> int:
     """Play what is left to play. Returns how many games are still unfinished."""
     with sole_runner(store, tournament=entry.settings.title):
-        async with entry.lineup as lineup:
-            settings = entry.settings.changed(players=list(lineup.players.values()))
+        async with entry.venue as venue:
+            settings = entry.settings.changed(players=list(venue.players.values()))
             plan = make_plan(store, settings, entry.openings, accept_changes=accept_changes)
-            carry_over_spending(store, "tournament_id", plan.tournament_id, lineup, watcher)
+            carry_over_spending(store, "tournament_id", plan.tournament_id, venue, watcher)
             wanted = {game.id for game in plan.fixtures}
             games = [game for game in outcomes(store, plan.tournament_id) if game.id in wanted]
             first = settings.players[0].title
             test = SequentialTest(settings.sprt, first, games) if settings.sprt else None
-            watcher.tournament_ready(settings.title, games, lineup.budget)
+            watcher.tournament_ready(settings.title, games, venue.budget)
 
             def on_end(game_id: int) -> None:
                 if test:
                     test.add(outcomes(store, None, game_id))
 
             concurrency = min(settings.concurrency, len(wanted))
-            await run_games(store, _due(plan, test), lineup, concurrency, watcher, on_end)
+            await run_games(store, _due(plan, test), venue, concurrency, watcher, on_end)
             if test and test.verdict:
                 _drop_unstarted(store, plan)
     left = stored.fixtures(store, plan.tournament_id)

@@ -4,21 +4,24 @@ import asyncio
 import sys
 import time
 from collections.abc import Callable, Coroutine, Iterable, Sequence
+from functools import cache
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from chess_agents.agents.game import INTERRUPTED, play_game
-from chess_agents.agents.lineup import Lineup
-from chess_agents.errors import RunStopped, StorageError
-from chess_agents.game.events import Event, GameEnded, GameStopped, Usage
-from chess_agents.game.records import GameRecord
+from chess_agents.agents.game import INTERRUPTED
+from chess_agents.agents.lineup import connections_of
+from chess_agents.errors import StorageError
+from chess_agents.game.events import Event, GameEnded, Usage
+from chess_agents.game.records import GameRecord, Transcript
 from chess_agents.models.budget import Budget
+from chess_agents.models.prices import Pricing
 from chess_agents.parallel import in_parallel
 from chess_agents.store import tournaments as stored
 from chess_agents.store.database import Store
 from chess_agents.store.games import load_game
 from chess_agents.store.recorder import Recorder, write_event
 from chess_agents.store.transcripts import load_transcript
+from chess_agents.tournament.venue import Venue
 from chess_agents.tournament.watcher import Watcher
 
 # With nobody there to press Ctrl-C again, the wait for replies in flight has to end.
@@ -30,52 +33,39 @@ T = TypeVar("T")
 async def run_games(
     store: Store,
     game_ids: Iterable[int],
-    lineup: Lineup,
+    venue: Venue,
     concurrency: int,
     watcher: Watcher,
     on_end: Callable[[int], None] = lambda _: None,
 ) -> None:
     """Play each game until it ends or stops. `game_ids` is read as places come free."""
-    recorder = Recorder(store, write_event)
+    recorder, budget = Recorder(store, write_event), venue.budget
 
-    async def work(game_id: int) -> None:
+    async def play(game_id: int) -> None:
+        game = load_game(store, game_id)
+
+        def load() -> tuple[GameRecord, Transcript]:
+            recorder.commit()  # A worker that died may have left a batch waiting.
+            return load_game(store, game_id), load_transcript(store, game_id)
+
+        async def sink(_: int, events: Sequence[Event]) -> None:
+            await recorder(game_id, events)
+            for event in events:
+                watcher.event(game, event)
+                if isinstance(event, GameEnded):
+                    on_end(game_id)
+
         try:
-            if await _play(store, load_game(store, game_id), lineup, recorder, watcher):
-                on_end(game_id)
+            await venue.play(game_id, load, sink)
         except StorageError as error:
-            lineup.budget.closed = f"{error} All that was saved before is safe."
-            watcher.notice(lineup.budget.closed)
+            budget.closed = f"{error} All that was saved before is safe."
+            watcher.notice(budget.closed)
 
-    due = takewhile(lambda _: not lineup.budget.closed, game_ids)
+    due = takewhile(lambda _: not budget.closed, game_ids)
     try:
-        await with_grace(in_parallel(work, due, concurrency), lineup.budget, watcher)
+        await with_grace(in_parallel(play, due, concurrency), budget, watcher)
     finally:
         recorder.commit()
-
-
-async def _play(
-    store: Store, game: GameRecord, lineup: Lineup, recorder: Recorder, watcher: Watcher
-) -> bool:
-    async def sink(game_id: int, events: Sequence[Event]) -> None:
-        await recorder(game_id, events)
-        for event in events:
-            watcher.event(game, event)
-
-    if obstacle := lineup.obstacle(game) or _spent_budget(game, lineup.budget):
-        await sink(game.id, [GameStopped(obstacle)])
-        return False
-    outcome = await play_game(game, load_transcript(store, game.id), lineup, sink)
-    return isinstance(outcome, GameEnded)
-
-
-def _spent_budget(game: GameRecord, budget: Budget) -> str | None:
-    """A game under way may still have a paid reply to act on, and one without models is free."""
-    if not game.started_at and "model" in (game.white.kind, game.black.kind):
-        try:
-            budget.check()
-        except RunStopped as stop:
-            return str(stop)
-    return None
 
 
 async def with_grace(work: Coroutine[Any, Any, T], budget: Budget, watcher: Watcher) -> T:
@@ -98,17 +88,21 @@ async def with_grace(work: Coroutine[Any, Any, T], budget: Budget, watcher: Watc
 
 
 def carry_over_spending(
-    store: Store, scope: str, scope_id: int, lineup: Lineup, watcher: Watcher
+    store: Store, scope: str, scope_id: int, venue: Venue, watcher: Watcher
 ) -> None:
     """Make the budget count what earlier runs spent, at today's price where none was known."""
 
-    def cost(player: str, model: str, usage: Usage) -> float | None:
-        found = next((one for one in lineup.models(player) if one.connection.model == model), None)
-        return found.pricing.cost(usage) if found else None
+    @cache
+    def pricing(name: str, model: str) -> Pricing | None:
+        connections = connections_of(venue.players[name]) if name in venue.players else []
+        return next((Pricing(one) for one in connections if one.model == model), None)
+
+    def cost(name: str, model: str, usage: Usage) -> float | None:
+        return found.cost(usage) if (found := pricing(name, model)) else None
 
     with store.transaction():
         stored.price_unpriced(store, scope, scope_id, cost)
-    spent, budget = stored.spent(store, scope, scope_id), lineup.budget
+    spent, budget = stored.spent(store, scope, scope_id), venue.budget
     budget.cost_usd, budget.tokens = spent.cost_usd, spent.tokens
     if budget.max_cost_usd is not None and spent.requests_of_unknown_cost:
         watcher.notice(

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from chess_agents.agents.lineup import Lineup
 from chess_agents.errors import InputError
 from chess_agents.game.records import COLORS, GameRecord, Start
 from chess_agents.game.referee import Referee, book_moves
@@ -18,6 +17,7 @@ from chess_agents.store.games import create_game, load_game, reseat
 from chess_agents.store.locks import sole_runner
 from chess_agents.tournament.changes import player_changes, refuse_unless_accepted
 from chess_agents.tournament.runner import carry_over_spending, run_games
+from chess_agents.tournament.venue import ThisProcess
 from chess_agents.tournament.watcher import Watcher
 
 
@@ -25,7 +25,7 @@ from chess_agents.tournament.watcher import Watcher
 class NewGame:
     """A game that has passed every check that needs no database."""
 
-    lineup: Lineup
+    lineup: ThisProcess
     start: Start
     rules: GameRules
 
@@ -72,8 +72,9 @@ def branch_of(game: GameRecord, ply: int | None) -> Start:
 
 def stored_players(game: GameRecord) -> list[Player]:
     """The players of a game that can be resumed."""
-    if not game.white.settings:
-        raise InputError(f"Game {game.id} was imported, so it cannot be resumed.")
+    if not (game.white.settings and game.black.settings):
+        how = "imported" if game.pgn else "played over UCI"
+        raise InputError(f"Game {game.id} was {how}, so it cannot be resumed. Branch with --from.")
     return [Player(**game.player(color).settings) for color in COLORS]
 
 
@@ -123,14 +124,16 @@ async def resume_game(
             return await _play(store, game_id, lineup, watcher)
 
 
-def _lineup(players: Sequence[Player], start: Start, rules: GameRules, watcher: Watcher) -> Lineup:
+def _lineup(
+    players: Sequence[Player], start: Start, rules: GameRules, watcher: Watcher
+) -> ThisProcess:
     budget = Budget(rules.max_cost_usd, rules.max_tokens)
-    return Lineup(
+    return ThisProcess(
         players, budget, rules.adjudication, chess960=start.chess960, notify=watcher.notice
     )
 
 
-async def _play(store: Store, game_id: int, lineup: Lineup, watcher: Watcher) -> GameRecord:
+async def _play(store: Store, game_id: int, lineup: ThisProcess, watcher: Watcher) -> GameRecord:
     watcher.game_ready(load_game(store, game_id))
     await run_games(store, [game_id], lineup, 1, watcher)
     return load_game(store, game_id)

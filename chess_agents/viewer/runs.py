@@ -30,9 +30,13 @@ def run_data(store: Store, run_id: int) -> Json:
 
 def trial_data(store: Store, trial_id: int) -> Json:
     setup, events = runs.trial_setup(store, trial_id), runs.trial_events(store, trial_id)
-    # A user's own player class may not be importable here, and only a model's settings matter.
+    # Users' own classes are not needed here, and viewing a database must import none.
     is_model = "protocol" in setup["player"]
-    player = Player(**setup["player"]) if is_model else Player(model="random")
+    player = (
+        Player(**setup["player"] | {"hooks": [], "reducers": []})
+        if is_model
+        else Player(model="random")
+    )
     trial = Trial.of(trial_id, player, Case(**setup["case"]), setup["seed"])
     game, transcript, board = trial.as_game(events), Transcript.of(events), trial.case.board()
     played = game.moves[len(game.start.book) :]

@@ -53,7 +53,7 @@ function banter(game, place) {
 
 function withoutAChat(game, position, player) {
   if (position.source === "book") return "Given, not played: from an opening book, or from the game that this one branched from.";
-  if (!position.source || game.imported) return null;
+  if (!position.source || game.imported || player.kind === "external") return null;
   return `Played by ${player.kind === "engine" ? "an" : "a"} ${player.kind}, not a language model.`;
 }
 

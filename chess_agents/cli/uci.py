@@ -1,0 +1,74 @@
+"""`uci`: a player as a UCI engine."""
+
+import sys
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chess_agents.cli import common
+from chess_agents.cli.common import given, say
+from chess_agents.errors import InputError
+
+
+@click.command("uci")
+@click.argument("spec", metavar="PLAYER")
+@click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A tournament file, for its players' names, seed and caps.",
+)
+@common.base_url_option
+@common.key_option
+@common.protocol_option
+@common.legal_moves_option
+@common.banter_option
+@click.option("--seed", type=int, metavar="N", help="Fixes the baselines and the local model.")
+@common.cost_option
+@click.option("--no-save", is_flag=True, help="Store no games.")
+@common.db_option
+def command(
+    spec: str,
+    config: Path | None,
+    seed: int | None,
+    max_cost_usd: float | None,
+    no_save: bool,
+    db: str | None,
+    **player_options: Any,
+) -> None:
+    """Speak UCI as PLAYER, for chess GUIs, cutechess, fastchess and lichess-bot."""
+    import asyncio
+
+    from chess_agents.agents.lineup import Lineup
+    from chess_agents.cli.players import find_player, with_options
+    from chess_agents.models.budget import Budget
+    from chess_agents.settings.files import load_tournament
+    from chess_agents.settings.tournament import GameRules
+    from chess_agents.store.database import Store
+    from chess_agents.uci.protocol import UciEngine
+
+    engine = UciEngine(sys.stdout)
+    # Whatever a user's hook or player prints must not pass for UCI.
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
+        file = load_tournament(config) if config else None
+        [player] = with_options(
+            [find_player(spec, file.players if file else [])], given(**player_options)
+        )
+        if player.kind == "human":
+            raise InputError("A human cannot be a UCI engine: both need the standard input.")
+        in_file = given(**{key: getattr(file, key, None) for key in GameRules.model_fields})
+        rules = GameRules(**in_file | given(seed=seed, max_cost_usd=max_cost_usd))
+        lineup = Lineup([player], Budget(rules.max_cost_usd, rules.max_tokens), notify=engine.tell)
+        store = None
+        try:
+            store = None if no_save else stack.enter_context(Store(db, write=True))
+        except InputError as error:
+            if db:
+                raise
+            # A GUI may start its engines in a folder of its own.
+            say(f"{error} The games will not be saved; name a database with --db.")
+        # Unbuffered, or a read that is still waiting would block the interpreter's exit.
+        lines = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        asyncio.run(engine.run(lineup, store, rules.seed, lines))

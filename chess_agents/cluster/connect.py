@@ -1,0 +1,94 @@
+"""Reaching a Dask cluster, or starting one here."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from distributed import Client, LocalCluster
+
+from chess_agents.cluster.sessions import Job, close_session
+from chess_agents.errors import InputError
+from chess_agents.text import one_line
+
+_CONNECT_SECONDS = 10
+_CLOSE_SECONDS = 10
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """So many processes here, or else the address of a scheduler."""
+
+    workers: int | None
+    scheduler: str | None
+
+
+@dataclass(frozen=True)
+class Workers:
+    client: Any
+    job: Job
+
+    async def threads(self) -> int:
+        return sum((await self.client.nthreads()).values())
+
+    async def prepare(self, function: Callable[..., Awaitable[T]], *arguments: Any) -> list[T]:
+        """Run it on every worker, so that one that lacks something is bad input and no stop."""
+        answers = await self.client.run(function, self.job, *arguments, on_error="return")
+        for address, answer in answers.items():
+            if isinstance(answer, Exception):
+                cause = one_line(f"{type(answer).__name__}: {answer}", 300)
+                advice = f"{cause}. Does it have this version of Chess Agents?"
+                problem = str(answer) if isinstance(answer, InputError) else advice
+                raise InputError(
+                    problem if self.job.owns_workers else f"Worker {address}: {problem}"
+                )
+        return list(answers.values())
+
+
+@asynccontextmanager
+async def connect(
+    cluster: Cluster, threads: int, notify: Callable[[str], None]
+) -> AsyncIterator[Workers]:
+    """`threads` is for each worker that is started here."""
+    # What goes wrong reaches the user as a game's or the command's own message.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    async with AsyncExitStack() as stack:
+        address = cluster.scheduler
+        if address is None:
+            started = LocalCluster(
+                n_workers=cluster.workers,
+                threads_per_worker=threads,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                local_directory=stack.enter_context(TemporaryDirectory(prefix="chess-agents-")),
+                memory_limit=0,
+                silence_logs=logging.CRITICAL,
+                asynchronous=True,
+            )
+            address = (await stack.enter_async_context(started)).scheduler_address
+        try:
+            client = await stack.enter_async_context(
+                Client(address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS)
+            )
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(
+                f"Cannot reach a Dask scheduler at {address}: {one_line(str(error), 200)}"
+            ) from None
+        if not await client.nthreads():
+            notify(f"Waiting for a worker to join {address}.")
+            await client.wait_for_workers(1)
+        job = Job(f"chess-agents-{secrets.token_hex(6)}", owns_workers=cluster.scheduler is None)
+        try:
+            yield Workers(client, job)
+        finally:
+            with suppress(Exception):  # A worker that is not told lets go by itself.
+                await asyncio.wait_for(
+                    client.run(close_session, job, on_error="ignore"), _CLOSE_SECONDS
+                )

@@ -1,0 +1,146 @@
+"""The coordinator's side of a tournament on a cluster."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any, Self
+
+from chess_agents.cluster import worker
+from chess_agents.cluster.connect import Cluster, connect
+from chess_agents.cluster.link import answering
+from chess_agents.errors import ChessAgentsError, RunStopped, StorageError
+from chess_agents.game.events import Attempt, Event, GameStopped, Sink
+from chess_agents.models.budget import Budget
+from chess_agents.models.throttle import Limits, Throttle
+from chess_agents.settings.tournament import Tournament
+from chess_agents.text import count as counted
+from chess_agents.text import one_line
+from chess_agents.tournament.venue import Load
+
+# For a worker that fails a task as it shuts down. Dask itself moves those of one that dies.
+_RETRIES = 2
+
+
+@dataclass
+class _Game:
+    id: int
+    load: Load
+    sink: Sink
+    ticket: int | None = None
+    # The place at an endpoint that it holds.
+    slot: AsyncExitStack = field(default_factory=AsyncExitStack)
+
+
+class OnCluster:
+    def __init__(
+        self, cluster: Cluster, settings: Tournament, chess960: bool, notify: Callable[[str], None]
+    ) -> None:
+        self.budget = Budget(settings.max_cost_usd, settings.max_tokens)
+        self.players = {player.title: player for player in settings.players}
+        self._cluster = cluster
+        self._orders = worker.Orders(settings, chess960)
+        self._notify = notify
+        self._stack = AsyncExitStack()
+        self._games: dict[int, _Game] = {}
+        self._claimed: dict[int, _Game] = {}
+        self._tickets = count()
+        self._throttles: dict[str, Throttle] = {}
+
+    async def __aenter__(self) -> Self:
+        concurrency = self._orders.settings.concurrency
+        async with AsyncExitStack() as stack:
+            each = math.ceil(concurrency / (self._cluster.workers or 1))
+            workers = await stack.enter_async_context(connect(self._cluster, each, self._notify))
+            await stack.enter_async_context(
+                answering(workers.client, workers.job.name, self._handle)
+            )
+            self.players = next(
+                iter(await workers.prepare(worker.prepare, self._orders)), self.players
+            )
+            if (threads := await workers.threads()) < concurrency:
+                self._notify(
+                    f"The workers have {counted(threads, 'thread')}, and each plays one game. "
+                    f"For {concurrency} games at once, raise --nthreads."
+                )
+            self._workers, self._stack = workers, stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    async def play(self, game_id: int, load: Load, sink: Sink) -> None:
+        game = self._games[game_id] = _Game(game_id, load, sink)
+        client, job = self._workers.client, self._workers.job
+        # After Ctrl-C every game stops at its next step, which is what to wait for.
+        self.budget.in_flight += 1
+        try:
+            await client.submit(
+                worker.play, job, self._orders, game_id, key=job.key(game_id), retries=_RETRIES
+            )
+        except StorageError:
+            raise
+        except Exception as error:
+            cause = (
+                error if isinstance(error, ChessAgentsError) else f"{type(error).__name__}: {error}"
+            )
+            await self._revoke(game)
+            await sink(
+                game_id,
+                [GameStopped(f"The cluster could not play it. {one_line(str(cause), 300)}")],
+            )
+        finally:
+            self.budget.in_flight -= 1
+            del self._games[game_id]
+            await self._revoke(game)
+
+    async def _handle(self, method: str, arguments: tuple[Any, ...]) -> Any:
+        answer = await getattr(self, f"_on_{method}")(*arguments)
+        return answer, (self.budget.cost_usd, self.budget.tokens, self.budget.closed)
+
+    async def _on_claim(self, game_id: int) -> Any:
+        game = self._games[game_id]
+        if game.ticket is not None:
+            self._notify("A worker was lost. Its games go on from their last saved reply.")
+        await self._revoke(game)
+        game.ticket = next(self._tickets)
+        self._claimed[game.ticket] = game
+        return game.ticket, *game.load()
+
+    async def _on_save(self, ticket: int, events: Sequence[Event]) -> None:
+        game = self._holder(ticket)
+        await game.sink(game.id, events)
+
+    async def _on_acquire(self, ticket: int, limits: Limits) -> None:
+        async with AsyncExitStack() as slot:
+            await slot.enter_async_context(self._throttle(limits).slot())
+            self._holder(ticket).slot = slot.pop_all()
+
+    async def _on_release(self, ticket: int) -> None:
+        await self._holder(ticket).slot.aclose()
+
+    async def _on_charge(self, attempt: Attempt) -> None:
+        self.budget.charge(attempt)
+
+    async def _on_pause(self, limits: Limits, seconds: float) -> None:
+        self._throttle(limits).pause(seconds)
+
+    async def _on_notice(self, text: str) -> None:
+        self._notify(text)
+
+    def _throttle(self, limits: Limits) -> Throttle:
+        if limits.url not in self._throttles:
+            self._throttles[limits.url] = Throttle(replace(limits, slots_here=None))
+        return self._throttles[limits.url]
+
+    def _holder(self, ticket: int) -> _Game:
+        """A worker that was given up for dead may only have been slow."""
+        if ticket not in self._claimed:
+            raise RunStopped("Another worker has taken over this game.")
+        return self._claimed[ticket]
+
+    async def _revoke(self, game: _Game) -> None:
+        if game.ticket is not None:
+            self._claimed.pop(game.ticket, None)
+        await game.slot.aclose()

@@ -1,0 +1,66 @@
+"""Evaluating positions on a cluster, one task each."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from chess_agents.cluster.connect import Cluster, Workers, connect
+from chess_agents.cluster.sessions import Job, Session
+from chess_agents.engines.evaluator import EngineSettings, LocalEvaluator
+from chess_agents.errors import ChessAgentsError, InputError, Stop
+from chess_agents.game.verdicts import Evaluation
+from chess_agents.text import one_line
+
+
+@dataclass
+class ClusterEvaluator:
+    title: str
+    _workers: Workers
+    _settings: EngineSettings
+    _numbers: "count[int]" = field(default_factory=count)
+
+    async def evaluate(self, position: str) -> Evaluation:
+        client, job, number = self._workers.client, self._workers.job, next(self._numbers)
+        order = (job, self._settings, self.title, number, position)
+        try:
+            found: Evaluation = await client.submit(
+                _evaluate, *order, key=job.key(number), retries=1
+            )
+        except Exception as error:
+            cause = (
+                error if isinstance(error, ChessAgentsError) else f"The cluster failed: {error!r}"
+            )
+            raise Stop(one_line(str(cause), 400)) from None
+        return found
+
+
+@asynccontextmanager
+async def cluster_evaluator(
+    cluster: Cluster, settings: EngineSettings, notify: Callable[[str], None]
+) -> AsyncIterator[ClusterEvaluator]:
+    async with connect(cluster, 1, notify) as workers:
+        titles = sorted(set(await workers.prepare(_title, settings)))
+        if len(titles) != 1:
+            raise InputError(f"The workers have different engines: {'; '.join(titles)}.")
+        yield ClusterEvaluator(titles[0], workers, settings)
+
+
+def _session(job: Job, settings: EngineSettings, worker: Any = None) -> Session[LocalEvaluator]:
+    return Session.of(job, lambda _: LocalEvaluator(settings), worker)
+
+
+async def _title(job: Job, settings: EngineSettings, dask_worker: Any) -> str:
+    return (await _session(job, settings, dask_worker).shared).title
+
+
+async def _evaluate(
+    job: Job, settings: EngineSettings, title: str, number: int, position: str
+) -> Evaluation:
+    async def work(evaluator: LocalEvaluator) -> Evaluation:
+        if evaluator.title != title:
+            raise Stop(f"A worker that joined later has another engine: {evaluator.title}.")
+        return await evaluator.evaluate(position)
+
+    return await _session(job, settings).run(number, work)

@@ -1,0 +1,116 @@
+"""On a worker: what a job's tasks share, such as models and engines, kept until it is over."""
+
+import asyncio
+import signal
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from distributed import Client, get_worker
+
+from chess_agents.agents.startup import own_the_process
+
+# A coordinator that was killed says no goodbye.
+_IDLE_SECONDS = 60
+_CHECK_SECONDS = 1
+
+S = TypeVar("S")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    # Whether the workers were started for it alone.
+    owns_workers: bool
+
+    def key(self, task: object) -> str:
+        return f"{self.name}-{task}"
+
+
+_sessions: dict[Job, "Session[Any]"] = {}
+
+
+class Session(Generic[S]):
+    def __init__(
+        self, job: Job, start: Callable[[Any], AbstractAsyncContextManager[S]], worker: Any
+    ) -> None:
+        self._job = job
+        self._worker = worker
+        self._tasks: dict[asyncio.Task[Any], str] = {}
+        self._used_at = time.monotonic()
+        self.shared: asyncio.Future[S] = asyncio.get_running_loop().create_future()
+        self.keeper = asyncio.create_task(self._keep(start))
+
+    @classmethod
+    def of(
+        cls, job: Job, start: Callable[[Any], AbstractAsyncContextManager[S]], worker: Any = None
+    ) -> "Session[S]":
+        """`start` is given a client of the scheduler."""
+        if job not in _sessions:
+            _sessions[job] = cls(job, start, worker or get_worker())
+        return _sessions[job]
+
+    async def run(self, task: object, work: Callable[[S], Coroutine[Any, Any, T]]) -> T:
+        """Do a Dask task's work, for only as long as anyone wants it."""
+        running = asyncio.create_task(work(await asyncio.shield(self.shared)))
+        self._tasks[running] = self._job.key(task)
+        try:
+            await asyncio.wait([running])
+        finally:
+            running.cancel()
+            del self._tasks[running]
+            self._used_at = time.monotonic()
+        if running.cancelled():
+            raise ConnectionError("the worker lost its coordinator")
+        return running.result()
+
+    async def _keep(self, start: Callable[[Any], AbstractAsyncContextManager[S]]) -> None:
+        worker = self._worker
+        if self._job.owns_workers:
+            own_the_process()
+            # Ctrl-C is for the coordinator, which waits for the replies in flight.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+        options = {"asynchronous": True, "set_as_default": False, "security": worker.security}
+        try:
+            async with (
+                Client(worker.scheduler.address, **options) as client,
+                start(client) as shared,
+            ):
+                self.shared.set_result(shared)
+                self._used_at = time.monotonic()
+                try:
+                    while self._tasks or time.monotonic() < self._used_at + _IDLE_SECONDS:
+                        await asyncio.sleep(_CHECK_SECONDS)
+                        await self._drop_unwanted(client)
+                finally:
+                    await self._end()
+        except Exception as error:
+            if not self.shared.done():
+                self.shared.set_exception(error)
+        finally:
+            self.shared.cancel()
+            await self._end()
+
+    async def _drop_unwanted(self, client: Any) -> None:
+        """Dask forgets a dead client's tasks, but interrupts none that is running."""
+        if running := dict(self._tasks):
+            wanted = (await client.processing([self._worker.address]))[self._worker.address]
+            for task, key in running.items():
+                if key not in wanted:
+                    task.cancel()
+
+    async def _end(self) -> None:
+        if _sessions.get(self._job) is self:
+            del _sessions[self._job]
+        for task in self._tasks:
+            task.cancel()
+
+
+async def close_session(job: Job) -> None:
+    if session := _sessions.get(job):
+        session.keeper.cancel()
+        with suppress(asyncio.CancelledError):
+            await session.keeper

@@ -1,0 +1,100 @@
+"""On a worker: playing one game. The coordinator clears each request and saves each event."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, cast
+
+from chess_agents.cluster.link import Link
+from chess_agents.cluster.sessions import Job, Session
+from chess_agents.game.events import Attempt, Event
+from chess_agents.models.budget import Budget
+from chess_agents.models.throttle import Limits, Throttle
+from chess_agents.settings.player import Player
+from chess_agents.settings.tournament import Tournament
+from chess_agents.tournament.venue import ThisProcess
+
+# The right to play a game, which passes to another worker when this one is given up for dead.
+_ticket: ContextVar[int] = ContextVar("ticket")
+
+
+@dataclass(frozen=True)
+class Orders:
+    settings: Tournament
+    chess960: bool
+
+
+class _SharedBudget(Budget):
+    """A copy of the coordinator's, brought up to date by each of its answers."""
+
+    link: Link
+
+    def charge(self, attempt: Attempt) -> None:
+        self.link.tell("charge", replace(attempt, options={}))
+
+    async def ask(self, method: str, *arguments: Any) -> Any:
+        answer, (self.cost_usd, self.tokens, self.closed) = await self.link.ask(method, *arguments)
+        return answer
+
+
+class _SharedThrottle(Throttle):
+    def __init__(self, budget: _SharedBudget, limits: Limits) -> None:
+        super().__init__(Limits(limits.url, slots_here=limits.slots_here))
+        self._budget, self._limits = budget, limits
+
+    def pause(self, seconds: float) -> None:
+        self._budget.link.tell("pause", self._limits, seconds)
+
+    @asynccontextmanager
+    async def slot(self) -> AsyncIterator[None]:
+        async with self._slots:
+            await self._budget.ask("acquire", _ticket.get(), self._limits)
+            try:
+                yield
+            finally:
+                self._budget.link.tell("release", _ticket.get())
+
+
+@asynccontextmanager
+async def _start(
+    job: Job, orders: Orders, client: Any
+) -> AsyncIterator[tuple[ThisProcess, _SharedBudget]]:
+    settings = orders.settings
+    budget = _SharedBudget(settings.max_cost_usd, settings.max_tokens)
+    async with Link(client, job.name).open() as budget.link:
+        venue = ThisProcess(
+            settings.players,
+            budget,
+            settings.adjudication,
+            chess960=orders.chess960,
+            notify=partial(budget.link.tell, "notice"),
+            throttle=partial(_SharedThrottle, budget),
+        )
+        async with venue:
+            yield venue, budget
+
+
+async def prepare(job: Job, orders: Orders, dask_worker: Any) -> dict[str, Player]:
+    venue, _ = await Session.of(job, partial(_start, job, orders), dask_worker).shared
+    return venue.players
+
+
+async def play(job: Job, orders: Orders, game_id: int) -> None:
+    """Dask may run this again elsewhere, so it asks for the game as it now stands."""
+
+    async def work(shared: tuple[ThisProcess, _SharedBudget]) -> None:
+        venue, budget = shared
+        ticket, game, transcript = await budget.ask("claim", game_id)
+        _ticket.set(ticket)
+
+        async def sink(_: int, events: Sequence[Event]) -> None:
+            # A game that is cancelled has lost its coordinator, and would wait here for ever.
+            if not cast(asyncio.Task[None], asyncio.current_task()).cancelling():
+                await budget.ask("save", ticket, events)
+
+        await venue.play(game_id, lambda: (game, transcript), sink)
+
+    await Session.of(job, partial(_start, job, orders)).run(game_id, work)

@@ -1,0 +1,212 @@
+"""The UCI dialogue. A model cannot be hurried, so limits in `go` are taken and change nothing."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import TextIO
+
+import chess
+
+from chess_agents.agents.game import reason_for
+from chess_agents.agents.lineup import Lineup
+from chess_agents.errors import InputError
+from chess_agents.game.events import Event, MovePlayed, Notice, Waiting
+from chess_agents.game.notation import read_position
+from chess_agents.game.records import Start
+from chess_agents.store.database import Store
+from chess_agents.text import one_line, printable, storable
+from chess_agents.uci.games import Follower
+
+_COMMANDS = (
+    "uci",
+    "isready",
+    "setoption",
+    "ucinewgame",
+    "position",
+    "go",
+    "stop",
+    "ponderhit",
+    "quit",
+)
+_STOPPED = "It was told to stop before it had chosen a move."
+# Clients kill an engine that lingers after `quit`.
+_LAST_REPLY_SECONDS = 1.5
+
+
+class UciEngine:
+    def __init__(self, output: TextIO) -> None:
+        self._output = output
+        self._writing = threading.Lock()
+        self._position: Start | InputError = Start()
+        self._chess960 = False
+        # A turn may outlast its search: a reply that is paid for is waited for and saved.
+        self._turn: asyncio.Task[MovePlayed | str] | None = None
+        self._search: asyncio.Task[None] | None = None
+        self._stop, self._release = asyncio.Event(), asyncio.Event()
+        self._is_started = False
+
+    def tell(self, text: str) -> None:
+        self._write(f"info string {text}")
+
+    async def run(
+        self, lineup: Lineup, store: Store | None, seed: int | None, lines: Iterable[bytes]
+    ) -> None:
+        self._lineup, self._follower = lineup, Follower(lineup, store, seed, self._hear)
+        commands: asyncio.Queue[list[str] | None] = asyncio.Queue()
+        loop = asyncio.get_running_loop()
+
+        def pass_on(words: list[str] | None) -> None:
+            with contextlib.suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(commands.put_nowait, words)
+
+        threading.Thread(target=self._read, args=(lines, pass_on), daemon=True).start()
+        async with AsyncExitStack() as self._stack:
+            try:
+                while (words := await commands.get()) and words[0] != "quit":
+                    await getattr(self, f"_on_{words[0]}")(words[1:])
+                if not words and self._search:  # Piped input ends before its answer.
+                    self._release.set()
+                    await self._search
+            finally:
+                await self._on_stop([])
+                if self._turn:
+                    with contextlib.suppress(TimeoutError):
+                        await asyncio.wait_for(self._turn, _LAST_REPLY_SECONDS)
+                await self._follower.leave_game()
+
+    def _read(self, lines: Iterable[bytes], pass_on: Callable[[list[str] | None], None]) -> None:
+        for line in lines:
+            words = line.decode(errors="replace").replace("\ufeff", "").split()
+            # The protocol has unknown words passed over, also before a known command.
+            words = words[
+                next((at for at, word in enumerate(words) if word in _COMMANDS), len(words)) :
+            ]
+            if words == ["isready"] and self._search and not self._search.done():
+                self._write("readyok")  # From here, since a user's own player may block the loop.
+            elif words:
+                pass_on(words)
+                if words[0] == "quit":
+                    return
+        pass_on(None)
+
+    def _write(self, line: str) -> None:
+        with self._writing, contextlib.suppress(BrokenPipeError):
+            print(printable(one_line(storable(line))), file=self._output, flush=True)
+
+    def _hear(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            self.tell(event.text)
+        elif isinstance(event, Waiting):
+            self.tell(f"Waiting {event.seconds:.1f} s after {event.reason}")
+
+    async def _start(self) -> None:
+        """Not at `uci`, which must be answered at once: a local model may have to be fetched."""
+        if not self._is_started:
+            self._is_started = True
+            await self._stack.enter_async_context(self._lineup)
+            import chess_agents.agents.chats  # noqa: F401 - now, and not on the clock
+
+    async def _on_uci(self, _: list[str]) -> None:
+        [player] = self._lineup.players.values()
+        self._write(f"id name {player.record().label}")
+        self._write("id author Chess Agents")
+        self._write("option name UCI_Chess960 type check default false")
+        self._write("uciok")
+
+    async def _on_isready(self, _: list[str]) -> None:
+        await self._start()
+        self._write("readyok")
+
+    async def _on_setoption(self, words: list[str]) -> None:
+        if [word.lower() for word in words[:2]] == ["name", "uci_chess960"]:
+            self._chess960 = words[-1].lower() == "true"
+
+    async def _on_ucinewgame(self, _: list[str]) -> None:
+        await self._on_stop([])
+        if self._turn:
+            await self._turn
+        await self._follower.leave_game()
+        self._position = Start()
+
+    async def _on_position(self, words: list[str]) -> None:
+        try:
+            self._position = _read_position(words, chess960=self._chess960)
+        except InputError as error:
+            self._position = error
+            self.tell(str(error))
+
+    async def _on_go(self, words: list[str]) -> None:
+        await self._start()
+        if self._search:  # A script may send its next `go` without waiting.
+            self._release.set()
+            await self._search
+        self._stop, self._release = asyncio.Event(), asyncio.Event()
+        if not {"infinite", "ponder"} & set(words):
+            self._release.set()
+        self._turn = asyncio.create_task(self._take_turn(self._turn, self._position, self._stop))
+        self._search = asyncio.create_task(self._answer(self._turn))
+
+    async def _on_stop(self, _: list[str]) -> None:
+        if self._search and not self._search.done():
+            self._lineup.budget.closed = _STOPPED
+            self._stop.set()
+            self._release.set()
+            await self._search
+
+    async def _on_ponderhit(self, _: list[str]) -> None:
+        self._release.set()
+
+    async def _take_turn(
+        self,
+        earlier: asyncio.Task[MovePlayed | str] | None,
+        position: Start | InputError,
+        stop: asyncio.Event,
+    ) -> MovePlayed | str:
+        """The move, or why there is none."""
+        if earlier:
+            await earlier
+        if stop.is_set() or isinstance(position, InputError):
+            return _STOPPED if stop.is_set() else str(position)
+        self._lineup.budget.closed = None
+        try:
+            return await self._follower.move_in(position)
+        except Exception as error:
+            return reason_for(error)
+
+    async def _answer(self, turn: asyncio.Task[MovePlayed | str]) -> None:
+        stopped = asyncio.create_task(self._stop.wait())
+        await asyncio.wait([turn, stopped], return_when=asyncio.FIRST_COMPLETED)
+        stopped.cancel()
+        outcome = turn.result() if turn.done() else _STOPPED
+        if isinstance(outcome, str):
+            self.tell(f"No move. {outcome}")
+        else:
+            self._write(
+                f"info depth 1 time {round(1000 * (outcome.seconds or 0))} pv {outcome.uci}"
+            )
+            if outcome.remark:
+                self.tell(outcome.remark)
+        await self._release.wait()
+        self._write(f"bestmove {'0000' if isinstance(outcome, str) else outcome.uci}")
+
+
+def _read_position(words: list[str], *, chess960: bool) -> Start:
+    split = words.index("moves") if "moves" in words else len(words)
+    if words[:1] not in (["startpos"], ["fen"]):
+        raise InputError("A position is 'startpos' or 'fen FEN', and then any 'moves'.")
+    fen = " ".join(words[1:split]) if words[0] == "fen" else chess.STARTING_FEN
+    start = read_position(fen, chess960=chess960)
+    board, book = start.board(), []
+    for written in words[split + 1 :]:
+        try:
+            move = board.parse_uci(written)
+        except ValueError:
+            move = chess.Move.null()
+        if not move:
+            raise InputError(f"The position has the illegal move {written!r}.")
+        book.append(board.uci(move))
+        board.push(move)
+    return replace(start, book=tuple(book))

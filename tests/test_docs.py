@@ -1,0 +1,46 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from chess_agents.evals.loading import load_evaluation, ready_to_run
+from chess_agents.settings.files import load_tournament
+from tests.support.product import ROOT
+from tests.support.reference import PAGE, reference
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_command_reference_is_current():
+    assert PAGE.read_text("utf-8").split() == reference().split(), (
+        "python -m tests.support.reference"
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [
+                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
+            ]
+
+
+@pytest.mark.parametrize(
+    "file", sorted((ROOT / "games").glob("*.toml")), ids=lambda file: file.name
+)
+def test_the_example_files_load(file):
+    load = load_evaluation if "chess-agents eval" in file.read_text("utf-8") else load_tournament
+    assert len(load(file).players) > 1
+
+
+def test_the_evaluation_in_the_docs_loads_and_the_suite_has_its_stated_size():
+    text = (ROOT / "docs" / "evals.md").read_text("utf-8")
+    Path("e.toml").write_text(
+        'include = "builtin"\n' + re.search(r"(?s)```toml\n(.*?)```", text)[1]
+    )
+    suite = len(ready_to_run(load_evaluation(Path("e.toml"))).cases) - 2
+    assert f"Its {suite} cases" in text
