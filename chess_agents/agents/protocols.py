@@ -5,14 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from chess_agents.agents.grammar import REMARK_PATTERN, reply_grammar
 from chess_agents.game.messages import Message, ToolCall
 from chess_agents.game.notation import looks_like_a_move
 from chess_agents.models.wire.base import Json, Request
 from chess_agents.settings.player import Player
 from chess_agents.text import json_object_in, storable
-
-# Left free, a tiny model's remark is a move, repeated until the output limit.
-_LOCAL_REMARK = "^[A-Z][a-z']{0,11}(,? (I|[a-z][a-z']{0,11})){2,13}[.!?]$"
 
 _TOOL = re.compile(r"\b(make\\?_move|get\\?_legal\\?_moves)\b", re.IGNORECASE)
 _LINE_START = re.compile(r"[\s`*>#•-]*(?:\d+[.)]\s*)?(?:action\W*)?", re.IGNORECASE)
@@ -36,8 +34,15 @@ def build_request(
     messages = as_sent(player.chosen_protocol, thread)
     if player.chosen_protocol == "tools":
         return Request(messages, tools, seed=seed)
-    schema = _schema(player, tools, legal) if player.chosen_protocol == "json" else None
-    return Request(messages, schema=schema, seed=seed)
+    if player.chosen_protocol == "text":
+        return Request(messages, seed=seed)
+    # Other models keep the schema, which unlike a grammar lets them think first.
+    if player.provider == "local" and "SmolLM2" in player.model_name and not player.fallback:
+        names = [tool["function"]["name"] for tool in tools]
+        return Request(
+            messages, grammar=reply_grammar(names, legal, banter=player.banter), seed=seed
+        )
+    return Request(messages, schema=_schema(player, tools, legal), seed=seed)
 
 
 def as_sent(protocol: str, thread: Sequence[Message]) -> Sequence[Message]:
@@ -70,7 +75,7 @@ def _schema(player: Player, tools: Sequence[Json], legal: Sequence[str]) -> Json
     if player.banter:
         properties["remark"] = {"type": "string"}
         if player.provider == "local":
-            properties["remark"]["pattern"] = _LOCAL_REMARK
+            properties["remark"]["pattern"] = REMARK_PATTERN
     return {
         "type": "object",
         "properties": properties,

@@ -71,7 +71,9 @@ class GameDisplay(Watcher):
         if game.totals.requests or game.totals.failed_requests:
             self._out.print(spending(game.totals))
         if game.white.constrained or game.black.constrained:
-            self._out.print("constrained: a schema allowed only legal moves.", style="dim")
+            self._out.print(
+                "constrained: it was given a schema that allows only legal moves.", style="dim"
+            )
 
     def _message(self, text: str) -> None:
         screen = self._out if self._live and self._errors.is_terminal else self._errors

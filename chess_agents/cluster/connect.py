@@ -57,7 +57,8 @@ async def connect(
 ) -> AsyncIterator[Workers]:
     """`threads` is for each worker that is started here."""
     # What goes wrong reaches the user as a game's or the command's own message.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     async with AsyncExitStack() as stack:
         address = cluster.scheduler
         if address is None:

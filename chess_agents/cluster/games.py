@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -81,6 +82,9 @@ class OnCluster:
             )
         except StorageError:
             raise
+        except CancelledError:
+            self.budget.closed = "The connection to the scheduler was lost."
+            await sink(game_id, [GameStopped(self.budget.closed)])
         except Exception as error:
             cause = (
                 error if isinstance(error, ChessAgentsError) else f"{type(error).__name__}: {error}"

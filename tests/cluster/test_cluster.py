@@ -197,3 +197,14 @@ def test_without_dask_the_extra_is_named(app, monkeypatch):
         "'cluster' extra"
         in app.run("tournament", app.file("random", "greedy"), "--workers", 2, status=2).stderr
     )
+
+
+def test_a_lost_scheduler_leaves_the_games_to_resume(app, server, cluster):
+    """The last to use the cluster, which it ends."""
+    go_on, held = hold_all_four_games(server)
+    process = app.start("tournament", event(app), "--scheduler", cluster.address)
+    wait_until(lambda: len(held) == 4 or process.poll() is not None)
+    cluster.close()
+    errors = finish(process, 3)
+    go_on.set()
+    assert errors.count("scheduler was lost") == 1 and "4 games unfinished. Resume with" in errors

@@ -23,6 +23,8 @@ class Request:
     schema: Json | None = None
     # Sent to the local model only; for others it would be a field that nobody asked for.
     seed: int | None = None
+    # In place of a schema, for the local model.
+    grammar: str | None = None
 
 
 class Wire(ABC):

@@ -83,6 +83,7 @@ class ChatWire(Wire):
             ),
             "tools": list(request.tools) or None,
             "seed": request.seed if provider == "local" else None,
+            "grammar": request.grammar,
         }
         if request.schema:
             schema = {"name": "reply", "strict": True, "schema": request.schema}
