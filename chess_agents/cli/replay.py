@@ -32,7 +32,7 @@ def command(
     db: str | None,
 ) -> None:
     """View a stored game, a PGN file, or the whole database, until Ctrl-C."""
-    game_id = int(subject) if subject and subject.isdecimal() and len(subject) < 20 else None
+    game_id = int(subject) if subject and subject.isdecimal() and len(subject) < 200 else None
     file = Path(subject) if subject and game_id is None else None
     if run is not None and (subject or terminal):
         raise InputError("--run opens in the browser, and takes no game or file.")

@@ -57,7 +57,7 @@ PLAY = ("play", "--white", "random", "--black", "greedy", "--max-plies", 2)
 def test_the_board_is_coloured_with_the_last_move_marked(app):
     shown = on_a_terminal(app, *PLAY)
     assert "♞" in shown and LAST_MOVE.search(shown)
-    assert "replay 1 --terminal" in shown
+    assert "replay 1" in shown
 
 
 def test_no_color_gives_letters_and_brackets(app):

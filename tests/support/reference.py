@@ -23,7 +23,8 @@ progress and messages to standard error. `NO_COLOR` is honoured.
 
 
 def reference():
-    root = click.Context(main, info_name="chess-agents", terminal_width=96, max_content_width=96)
+    settings = main.context_settings | {"terminal_width": 96, "max_content_width": 96}
+    root = click.Context(main, info_name="chess-agents", **settings)
     sections = [
         f"## {name}\n\n```text\n{command.get_help(click.Context(command, root, name))}\n```\n"
         for name, command in main.commands.items()
