@@ -8,7 +8,7 @@ from pathlib import Path
 from chess_agents.game.records import GameRecord
 from chess_agents.pgn.reader import PgnGame, located, read_games
 from chess_agents.pgn.records import as_record, fingerprint
-from chess_agents.pgn.splitter import Problem
+from chess_agents.pgn.splitter import Doubt, Problem
 from chess_agents.pgn.writer import tags_of
 from chess_agents.store import imports
 from chess_agents.store.database import Store
@@ -29,7 +29,9 @@ def import_games(
     """Yields after each game, which is then safe. Bad games and doubts are told."""
     copies: Counter[str] = Counter()
     for game in read_games(path, encoding):
-        if isinstance(game, Problem):
+        if isinstance(game, Doubt):
+            tell(f"Warning: {located(path, game)}")
+        elif isinstance(game, Problem):
             tally.bad += 1
             tell(f"Not imported: {located(path, game)}")
         else:

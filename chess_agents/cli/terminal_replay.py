@@ -1,8 +1,10 @@
 """Stepping through a game with the keyboard; without one, printing every position."""
 
+import re
 import sys
 from collections import defaultdict
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import click
@@ -13,7 +15,7 @@ from chess_agents.cli.common import BAD_INPUT, say
 from chess_agents.game.records import GameRecord, Transcript
 from chess_agents.pgn.reader import located, read_games
 from chess_agents.pgn.records import as_record
-from chess_agents.pgn.splitter import Problem
+from chess_agents.pgn.splitter import Doubt, Problem
 from chess_agents.pgn.writer import game_tree
 from chess_agents.render.chat import heading, in_order, inner_lines, move_line
 from chess_agents.render.terminal import board_text, console, plain
@@ -29,6 +31,8 @@ _STEPS = {
     **dict.fromkeys(("\x1b[H", "\x1bOH", "\x1b[1~", "\x1b[A", "àG", "g"), -_FAR),
     **dict.fromkeys(("\x1b[F", "\x1bOF", "\x1b[4~", "\x1b[B", "àO", "G"), _FAR),
 }
+# A held key, or a slow line, brings several at once.
+_KEY = re.compile(r"\x1b[\[O][\d;]*.?|à.|.", re.DOTALL)
 _HELP = "← → step   Home End   f flip   i nested chat   q quit"
 
 
@@ -74,14 +78,15 @@ def replay_stored(db: str | None, game_id: int | None, *, inner: bool) -> None:
 
 def replay_file(path: Path, encoding: str | None) -> None:
     is_whole = True
-    for number, game in enumerate(read_games(path, encoding), start=1):
+    numbers = count(1)
+    for game in read_games(path, encoding):
         if isinstance(game, Problem):
-            say(f"Not shown: {located(path, game)}")
-            is_whole = False
+            say(f"{'Warning' if isinstance(game, Doubt) else 'Not shown'}: {located(path, game)}")
+            is_whole &= isinstance(game, Doubt)
             continue
         for warning in game.warnings:
             say(f"Warning: {located(path, warning)}")
-        if not _replay(replace(as_record(game), id=number), Transcript(), has_next=True):
+        if not _replay(replace(as_record(game), id=next(numbers)), Transcript(), has_next=True):
             break
     if not is_whole:
         raise SystemExit(BAD_INPUT)
@@ -99,6 +104,7 @@ def _replay(
             screen.print(Text("\n").join([Text(), *replay.frame(ply)]))
         return True
     ply, key, keys = 0, "", _HELP + "   n next game" * has_next
+    typed: list[str] = []
     with screen.screen() as page:
         while key not in ("q", "\x1b") and not (has_next and key == "n"):
             ply = max(0, min(last, ply + _STEPS.get(key, 0)))
@@ -108,7 +114,8 @@ def _replay(
                 Group(heading(game), Text(f"{ply}/{last}   {keys}", "dim"), "", *replay.frame(ply))
             )
             try:
-                key = click.getchar()
+                typed = typed or _KEY.findall(click.getchar())
+                key = typed.pop(0) if typed else ""
             except EOFError:
                 break
     return key == "n"

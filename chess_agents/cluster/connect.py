@@ -3,9 +3,12 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+import signal
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
@@ -51,6 +54,20 @@ class Workers:
         return list(answers.values())
 
 
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Processes started meanwhile stay so. This one hears of it afterwards."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would unblock the signal again.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 @asynccontextmanager
 async def connect(
     cluster: Cluster, threads: int, notify: Callable[[str], None]
@@ -73,7 +90,8 @@ async def connect(
                 silence_logs=logging.CRITICAL,
                 asynchronous=True,
             )
-            address = (await stack.enter_async_context(started)).scheduler_address
+            with _deaf_to_ctrl_c():
+                address = (await stack.enter_async_context(started)).scheduler_address
         try:
             client = await stack.enter_async_context(
                 Client(address, asynchronous=True, set_as_default=False, timeout=_CONNECT_SECONDS)

@@ -72,6 +72,8 @@ async def grade(conduct: Conduct, model: Model, rubric: str | None, sink: Sink, 
 def read_grade(reply: Message) -> Grade:
     fields = json_object_in(reply.content) or {}
     score = fields.get("score")
+    if isinstance(score, str) and score.strip() in map(str, range(1, 11)):
+        score = int(score)
     if isinstance(score, int | float) and not isinstance(score, bool) and 1 <= score <= 10:
         return Grade(score / 10, storable(str(fields.get("reason", ""))))
     how = "was cut off" if reply.cut_off else "cannot be read"

@@ -16,7 +16,7 @@ from chess_agents.settings.cases import Case
 # Lichess's whole file has millions; nobody means to pay for them all.
 _MOST_UNASKED = 10_000
 _RANKS = re.compile(r"(?:[1-8a-z]+/){3}", re.IGNORECASE)
-_UCI_LINE = re.compile(r"(?:[a-h][1-8]){2}[qrbn]? [a-h]", re.IGNORECASE)
+_UCI_LINE = re.compile(r"(?:[a-h][1-8]){2}[qrbn]?(?: [a-h]|$)", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans("–—−“”„", '---"""', "\ufeff\u200b")
 _DELIMITERS = ",;\t|"
 

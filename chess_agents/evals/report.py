@@ -1,13 +1,13 @@
 """A stored run as a report: the players side by side, and what changed. It is `eval --json`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
 from chess_agents.evals.results import Result, added
-from chess_agents.evals.scorers import SCORERS
+from chess_agents.evals.scorers import SCORERS, Scores, overall
 from chess_agents.intervals import cautious_estimate
 from chess_agents.store import runs
 from chess_agents.store.database import Store
@@ -15,6 +15,8 @@ from chess_agents.store.database import Store
 Json = dict[str, Any]
 # A case's name, and what it is.
 CaseId = tuple[str, str]
+# One player's scores: for each case, those of each repeat.
+Cases = dict[CaseId, list[Scores]]
 
 _SAME_SCORE = 0.0005
 
@@ -67,31 +69,35 @@ def _reaches(score: float | None, least: float) -> bool:
     return score is not None and score >= least
 
 
-def _results(store: Store, run_id: int) -> tuple[list[Json], dict[str, dict[CaseId, float]]]:
-    """Every trial, and each player's score on each case: the mean of its repeats."""
+def _results(store: Store, run_id: int) -> tuple[list[Json], dict[str, Cases]]:
+    """Every trial, and each player's scores."""
     results: list[Json] = []
-    repeats: dict[str, dict[CaseId, list[float]]] = defaultdict(lambda: defaultdict(list))
+    repeats: dict[str, Cases] = defaultdict(lambda: defaultdict(list))
     for trial in runs.run_trials(store, run_id):
         about = {"player": trial.player, "case": trial.case_name, "repeat": trial.repeat}
         results.append(about | {"trial": trial.id} | asdict(Result()) | (trial.result or {}))
-        if (score := results[-1]["score"]) is not None:
-            repeats[trial.player][trial.case_name, trial.case_key].append(score)
-    scores: dict[str, dict[CaseId, float]] = defaultdict(dict)
-    for player, cases in repeats.items():
-        scores[player] = {case: fmean(each) for case, each in cases.items()}
-    return results, scores
+        if results[-1]["score"] is not None:
+            repeats[trial.player][trial.case_name, trial.case_key].append(results[-1]["scores"])
+    return results, repeats
 
 
-def _summary(player: Json, results: Sequence[Json], cases: dict[CaseId, float]) -> Json:
+def _case_score(repeats: Sequence[Scores], scorers: Collection[str] = SCORERS) -> float | None:
+    counted = (
+        {name: one[name] if name in scorers else None for name in SCORERS} for one in repeats
+    )
+    return _mean(map(overall, counted))
+
+
+def _summary(player: Json, results: Sequence[Json], cases: Cases) -> Json:
     """The interval is over cases: repeats of one case are not further samples of the task."""
-    overall = cautious_estimate(list(cases.values()), 0, 1)
+    mean = cautious_estimate([_case_score(each) or 0 for each in cases.values()], 0, 1)
     finished = [result for result in results if not result["error"]]
     return {
         **{key: player[key] for key in ("name", "kind", "constrained")},
         "cases": len(cases),
-        "score": overall.mean,
-        "score_low": overall.low,
-        "score_high": overall.high,
+        "score": mean.mean,
+        "score_low": mean.low,
+        "score_high": mean.high,
         "scores": {name: _mean(one["scores"][name] for one in finished) for name in SCORERS},
         "failures": dict(Counter(one["failure"] for one in finished if one["failure"])),
         "unscored": sum(len(result["unscored"]) for result in results),
@@ -105,12 +111,16 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return round(fmean(known), 6) if known else None
 
 
-def _compare(
-    player: str, other: str, run_id: int, own: dict[CaseId, float], theirs: dict[CaseId, float]
-) -> Json:
-    """Paired by case. A case that was edited between runs is left out."""
-    shared = [case for case in own if case in theirs]
-    difference = cautious_estimate([own[case] - theirs[case] for case in shared], -1, 1)
+def _compare(player: str, other: str, run_id: int, own: Cases, theirs: Cases) -> Json:
+    """Paired by case, on the scorers that scored both. A case that was edited is left out."""
+    shared = []
+    for case in filter(theirs.__contains__, own):
+        both = own[case] + theirs[case]
+        scorers = [name for name in SCORERS if all(one[name] is not None for one in both)]
+        old, new = _case_score(theirs[case], scorers), _case_score(own[case], scorers)
+        if old is not None and new is not None:
+            shared.append((case[0], old, new))
+    difference = cautious_estimate([new - old for _, old, new in shared], -1, 1)
     return {
         "player": player,
         "against": other,
@@ -120,8 +130,8 @@ def _compare(
         "difference_low": difference.low,
         "difference_high": difference.high,
         "changed": [
-            {"case": case[0], "from": round(theirs[case], 6), "to": round(own[case], 6)}
-            for case in shared
-            if abs(own[case] - theirs[case]) > _SAME_SCORE
+            {"case": case, "from": old, "to": new}
+            for case, old, new in shared
+            if abs(new - old) > _SAME_SCORE
         ],
     }

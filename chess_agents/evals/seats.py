@@ -13,6 +13,7 @@ from chess_agents.agents.seat import ModelSeat
 from chess_agents.agents.speaker import Speaker
 from chess_agents.agents.tools import clean_remark
 from chess_agents.evals.steps import steps_of
+from chess_agents.game.events import Notice
 from chess_agents.game.messages import Message, ToolCall
 from chess_agents.game.records import Transcript
 from chess_agents.settings.cases import Case, listed_moves
@@ -101,6 +102,9 @@ class MockedSeat(CaseSeat):
 
         @wraps(real)  # Its signature becomes its schema.
         def mock(**arguments: str) -> str:
+            if not (results or self.case.has_board):
+                lack = f"The case {self.case.name!r} has no result for {name}, which was called."
+                self.table.journal.add(Notice(lack))
             if not results:
                 return (
                     real(**arguments) if self.case.has_board else f"Error: {name} is not available."

@@ -12,7 +12,7 @@ from chess_agents.game.events import Result
 from chess_agents.game.notation import BadMove, read_move
 from chess_agents.game.records import STANDARD_FEN, Start
 from chess_agents.pgn.lines import read_lines
-from chess_agents.pgn.splitter import Problem, RawGame, Token, split_games
+from chess_agents.pgn.splitter import Doubt, Problem, RawGame, Token, split_games
 from chess_agents.pgn.tokens import GLYPHS, read_result
 from chess_agents.text import one_line, printable, storable
 
@@ -47,6 +47,9 @@ def read_games(path: Path, encoding: str | None = None) -> Iterator[PgnGame | Pr
     """Each game, or what is wrong with it, as the file streams in."""
     is_pgn = False
     for raw in split_games(read_lines(path, encoding)):
+        if isinstance(raw.problem, Doubt):
+            yield raw.problem
+            continue
         is_pgn = True
         try:
             yield _Builder(raw).build()
@@ -55,7 +58,7 @@ def read_games(path: Path, encoding: str | None = None) -> Iterator[PgnGame | Pr
             game = f" ({one_line(players, 80)})" if players else ""
             yield Problem(bad.problem.line, f"{bad.problem.text}{game}")
     if not is_pgn:
-        raise InputError(f"{path} is not PGN: it has no tags and no moves.")
+        raise InputError(f"{path} is not PGN: no game begins in it, with tags or with move 1.")
 
 
 def located(path: Path, problem: Problem) -> str:

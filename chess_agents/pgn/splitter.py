@@ -5,6 +5,14 @@ from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from chess_agents.pgn.prose import (
+    NUMBERED_MOVE,
+    holds_moves,
+    is_prose,
+    position_in,
+    start_of_game,
+    start_of_moves,
+)
 from chess_agents.pgn.tokens import (
     ROSTER,
     TAG_START,
@@ -19,11 +27,9 @@ from chess_agents.text import one_line
 LARGEST_GAME = 2_000_000
 DEEPEST_VARIATION = 100
 
-# What e-mail puts before a quoted line, and characters that show as nothing.
-_QUOTING = re.compile(r"^(?:\s*>)+")
+# What e-mail puts before a quoted line and forums around a game, and what shows as nothing.
+_QUOTING = re.compile(r"^(?:\s*>)+|\[/?pgn\]", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad\x1a"))
-_FIRST_MOVE = re.compile(r"(?:^|[\s`*])(1\s?\.(?![.\d]))")
-_NUMBERED_MOVE = re.compile(r"\d\.\s*[KQRBN]?[a-h]?x?[a-h][1-8]")
 
 
 class Token(NamedTuple):
@@ -36,6 +42,10 @@ class Token(NamedTuple):
 class Problem:
     line: int
     text: str
+
+
+class Doubt(Problem):
+    """Not a bad game, but words outside any game that may have been meant as one."""
 
 
 @dataclass
@@ -67,6 +77,9 @@ class _Splitter:
         self._comment_line = 0
         self._after_gap = False
         self._words_at: int | None = None
+        # The end of the paragraph being passed over; None once it has been reported.
+        self._passed: str | None = ""
+        self._position: str | None = None
 
     def read(self, number: int, line: str) -> Iterator[RawGame]:
         self._number = number
@@ -75,23 +88,27 @@ class _Splitter:
         place = 0
         if self._comment is None:
             if not line.strip() or line.startswith("%"):
-                self._after_gap = True
+                self._after_gap, self._passed = True, ""
                 return
             if self._game and self._opens_another(line):
                 yield from self.finish()
-            if self._game and _is_prose(line):
+            if self._game and is_prose(line, after_gap=self._after_gap):
                 self._after_gap, self._words_at = True, self._words_at or number
-                if not TAG_START.search(line) and _start_of_moves(line) is None:
+                if not TAG_START.search(line) and start_of_moves(line) is None:
+                    yield from self._pass_over(line, starts_with_a_move=_starts_with_a_move(line))
                     return
                 if self._game.has_moves:
                     yield from self.finish()
-                place = _start_of_game(line) or 0
+                place = start_of_game(line) or 0
         while place < len(line):
             if not self._game:
-                if (start := _start_of_game(line[place:])) is None:
+                if (start := start_of_game(line[place:])) is None:
                     yield from self._stray_moves(line[place:])
                     break
                 self._game, place = RawGame(number), place + start
+                if self._position and not read_tag(line, place):
+                    self._game.tags["FEN"] = self._position
+                self._position, self._passed = None, ""
             before = place
             place = yield from self._step(self._game, line, place)
             self._size += place - before
@@ -136,12 +153,30 @@ class _Splitter:
             self._words_at = None
         if kind == "result" and not self._variations:
             game.result = text
+            if (
+                self._after_gap
+                and not place
+                and "Result" not in game.tags
+                and len(line.split()) > 3
+            ):
+                doubt = f"the result {text} was taken from the words {one_line(line, 40)!r}"
+                game.warnings.append(Problem(self._number, doubt))
             yield from self.finish()
         elif text == "{":
             self._comment, self._comment_line = [], self._number
         elif text == ";":
-            self._add("comment", line[match.end() :])
+            self._add("comment", rest := line[match.end() :])
+            if looks_like_moves(rest) and NUMBERED_MOVE.search(rest):
+                game.warnings.append(Problem(self._number, "the moves after ; are only a comment"))
             return len(line)
+        elif (
+            text == ")"
+            and not self._variations
+            and line[place - 1 : place].isdigit()
+            and game.tokens[-1:]
+            and game.tokens[-1].kind == "number"
+        ):
+            pass  # Moves numbered 1) 2) 3).
         elif kind == "mark":
             self._bracket(text)
         elif kind not in ("filler", "result"):
@@ -168,7 +203,7 @@ class _Splitter:
         if end < 0:
             return len(line)
         text, self._comment = " ".join(parts), None
-        if _NUMBERED_MOVE.search(text.rpartition("{")[0]):
+        if NUMBERED_MOVE.search(text.rpartition("{")[0]):
             self._fail("the comment that opens here with { is never closed", self._comment_line)
         self._add("comment", text)
         return end + 1
@@ -194,44 +229,30 @@ class _Splitter:
 
     def _stray_moves(self, text: str) -> Iterator[RawGame]:
         bare = without_annotations(text[:2000])
-        is_a_run = len(_NUMBERED_MOVE.findall(bare)) > 1 and read_result(bare.split()[-1])
+        is_a_run = len(NUMBERED_MOVE.findall(bare)) > 1 and read_result(bare.split()[-1])
         if (
             len(bare.split()) > 2
-            and _NUMBERED_MOVE.search(bare)
+            and NUMBERED_MOVE.search(bare)
             and (looks_like_moves(bare) or is_a_run)
         ):
             problem = Problem(self._number, f"the moves {one_line(text, 30)!r} belong to no game")
             yield RawGame(self._number, problem=problem)
+        else:
+            yield from self._pass_over(text)
+
+    def _pass_over(self, text: str, *, starts_with_a_move: bool = False) -> Iterator[RawGame]:
+        """Words are left out, but never a run of moves without a word about it."""
+        self._position = position_in(text)
+        if self._passed is None or self._position:
+            return
+        passed = f"{self._passed} {text}"
+        self._passed = passed[-300:]
+        if starts_with_a_move or holds_moves(passed):
+            self._passed = None
+            doubt = f"the moves in {one_line(text, 40)!r} were passed over as part of no game"
+            yield RawGame(self._number, problem=Doubt(self._number, doubt))
 
 
-def _is_prose(line: str) -> bool:
-    text = line.strip()
-    if text.startswith("```") or re.fullmatch(r"([-=_*~])\1{2,}", text):
-        return True
-    first = TOKEN.match(text)
-    return bool(first and first["word"]) and len(text) > 3 and not looks_like_moves(text)
-
-
-def _start_of_game(text: str) -> int | None:
-    if read_tag(text):
-        return 0
-    for candidate in TAG_START.finditer(text):
-        tag = read_tag(text, candidate.start())
-        # Amid words, only a tag that could open a game counts.
-        if not text[: candidate.start()].strip() or (tag and tag[0] in (*ROSTER, "FEN")):
-            return candidate.start()
-    return _start_of_moves(text)
-
-
-def _start_of_moves(text: str) -> int | None:
-    """Where a game without tags begins. Words that merely mention moves are no game."""
-    if first := _FIRST_MOVE.search(text):
-        before, moves = text[: first.start(1)].strip(" \t`*"), text[first.start(1) :]
-        ends_a_game = any(token["result"] for token in TOKEN.finditer(moves[-200:]))
-        is_set_off = not before or before.endswith((":", "}")) or ends_a_game
-        has_a_move = any(token["move"] for token in TOKEN.finditer(moves[:40]))
-        return first.start(1) if is_set_off and has_a_move and looks_like_moves(moves) else None
-    opening = [token.lastgroup for token in TOKEN.finditer(text[:40])][:5]
-    is_only_moves = opening.count("move") >= 3 and set(opening) <= {"move", "number", "result"}
-    starts_midway = re.match(r"\s*(?!1\b)\d", text)
-    return 0 if is_only_moves and not starts_midway else None
+def _starts_with_a_move(line: str) -> bool:
+    first = TOKEN.match(line)
+    return bool(first and first["move"] and first["move"] != "--")

@@ -15,7 +15,7 @@ _KNOWN_TAGS = {
 _DASH = "[-‐‑‒–—−]"
 _HALF = r"(?:1[/⁄]2|½|0[.,]5)"
 _TO = rf" ?(?:{_DASH}{{1,2}}|:) ?"
-_RESULT = rf"(?:1{_TO}0|0{_TO}1|{_HALF}(?:{_TO}{_HALF})?|\*)(?![\w/]|{_DASH}[0Oo])"
+_RESULT = rf"(?:1{_TO}0|0{_TO}1|{_HALF}(?:{_TO}{_HALF})?|\*(?!\*))(?![\w/]|{_DASH}[0Oo])"
 
 GLYPHS = {
     **{"!": 1, "?": 2, "!!": 3, "??": 4, "!?": 5, "?!": 6, "‼": 3, "⁇": 4, "⁉": 5, "⁈": 6},
@@ -29,10 +29,11 @@ _MOVE = (
     rf"|[0Oo](?:{_DASH}?[Oo]){{1,2}}|0(?:{_DASH}0){{1,2}}|--|Z0|0000|@@@@)"
     rf"(?:\+\+|#|\+(?![-−=/]))?(?![^\W\d])"
 )
+_LAST_WORDS = r"(?i:(?:white |black )?(?:resigns|resigned|wins)|checkmate|mate|draw agreed)\b"
 TOKEN = re.compile(
-    rf"\s*(?:(?P<result>{_RESULT})|(?P<move>{_MOVE})|(?P<number>\d{{1,6}})(?!\d)(?:\s?[.…])*"
+    rf"\s*(?:(?P<result>{_RESULT})|(?P<move>{_MOVE})|(?P<number>\d{{1,6}})(?!\d)(?:\s?\\?[.…])*"
     rf"|(?P<nag>\$\d{{1,3}}|{_GLYPH})|(?P<mark>[{{}}();\[])"
-    r"|(?P<filler>e\.\s?p\.?|ep\b|[.…,+#`]+)|(?P<word>[^\s{}();]+))"
+    rf"|(?P<filler>e\.\s?p\.?|ep\b|[.…,+#`]+|\*{{2,}}|{_LAST_WORDS})|(?P<word>[^\s{{}}();]+))"
 )
 
 _NAME = r"\s*\[\s*([A-Za-z]\w*)"
@@ -43,8 +44,8 @@ _TAG_FORMS = [
     re.compile(rf"\s*\[\s*({'|'.join(_KNOWN_TAGS)})\s+([^\]\"“”]{{0,200}})\]", re.IGNORECASE),
 ]
 TAG_START = re.compile(r"\[\s*[A-Za-z]\w{0,60}\s*[\"“„]")
-_ANNOTATION = re.compile(rf"\{{[^}}]*\}}?|;.*|\$\d+|[()]|(?<!\S)(?:{_GLYPH})(?!\S)")
-_SQUARE_OR_NUMBER = re.compile(r"[a-hA-H][1-8](?![A-Za-z]{2})|^\d+\.|^[0Oo].[0Oo]")
+_ANNOTATION = re.compile(rf"\{{[^}}]*\}}?|;.*|\$\d+|[()]|\*\*|(?<!\S)(?:{_GLYPH})(?!\S)")
+_SQUARE_OR_NUMBER = re.compile(r"[a-hA-H][1-8](?![A-Za-z]{2})|^\d+\\?\.|^\d+$|^[0Oo].[0Oo]")
 
 
 def read_tag(line: str, place: int = 0) -> tuple[str, str, int] | None:

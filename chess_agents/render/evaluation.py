@@ -59,7 +59,8 @@ def verdict_on(comparison: Json, run: int) -> str:
 def report_notes(report: Json) -> Iterator[str]:
     if judge := report["judge"]:
         yield (
-            f"Judge scores are model-labelled, by {judge['model']} ({dollars(judge['cost_usd'])}); "
+            f"Judge scores are model-labelled, by {judge['model']}; "
+            f"cost {dollars(judge['cost_usd'])}; "
             f"{count(judge['unscored'], 'verdict')} unreadable and left unscored."
         )
     if report["engine"]:
@@ -68,6 +69,10 @@ def report_notes(report: Json) -> Iterator[str]:
         yield "constrained: it was given a schema that allows only legal moves."
     if len({player["cases"] for player in report["players"]}) > 1:
         yield "The means are over different cases; the differences use only those in common."
+    if idle := {
+        one["case"] for one in report["results"] if one["score"] is None and not one["error"]
+    }:
+        yield f"{count(len(idle), 'case')} got no score: give each an expectation, or a judge."
     if report["unfinished"]:
         yield f"{count(report['unfinished'], 'trial')} unfinished, and not scored."
     elif report["passed"] is not None:

@@ -117,7 +117,7 @@ def grids(standings: Standings) -> list[Grid]:
             )
         )
     if standings.analysed_by:
-        headings = ["Analysed", "Accuracy", "95%", "Centipawn loss", "95%", "?!", "?", "??"]
+        headings = ["Games", "Accuracy", "95%", "Loss", "95%", "?!", "?", "??"]
         found.append(grid(headings, list(map(_accuracy, players))))
     return found
 
@@ -128,9 +128,9 @@ def _accuracy(player: Standing) -> list[str]:
     return [
         str(player.analysed_games),
         f"{player.accuracy:.1f}%",
-        span(player.accuracy_low, player.accuracy_high),
+        span(player.accuracy_low, player.accuracy_high).replace(" to ", "–"),
         number(player.centipawn_loss),
-        span(player.centipawn_loss_low, player.centipawn_loss_high),
+        span(player.centipawn_loss_low, player.centipawn_loss_high).replace(" to ", "–"),
         *map(number, (player.inaccuracies, player.engine_mistakes, player.blunders)),
     ]
 
@@ -182,8 +182,9 @@ def notes(standings: Standings) -> list[str]:
     if standings.unfinished_games:
         found.append("Unfinished games are not scored or rated, but what they cost is counted.")
     if standings.analysed_by:
+        engines = " and ".join(standings.analysed_by)
         mixed = " Analyse all games alike before comparing." * (len(standings.analysed_by) > 1)
-        found.append(f"Accuracy is by {'; '.join(standings.analysed_by)}.{mixed}")
+        found.append(f"Accuracy is by {engines}; loss is in centipawns a move.{mixed}")
     if any(one.constrained for one in players):
         found.append("constrained: it was given a schema that allows only legal moves.")
     for one in players:

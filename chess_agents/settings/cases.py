@@ -1,6 +1,8 @@
 """An evaluation case: where it starts, what its tools return, and what is expected."""
 
+import difflib
 import json
+import re
 from typing import Annotated, Any, Literal, Self
 
 import chess
@@ -13,6 +15,7 @@ from chess_agents.game.records import STANDARD_FEN, Start
 from chess_agents.settings.base import KeyProblem, Settings
 
 TOOLS = ("get_legal_moves", "make_move")
+_PLACEMENT = re.compile(r"(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]{1,8}", re.IGNORECASE)
 
 OneOrMore = Annotated[
     list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -141,6 +144,16 @@ class Case(Settings):
         for key in ("mock_tools", "expect_order", "required_tools"):
             for tool in set(getattr(self, key) or ()) - set(TOOLS):
                 raise KeyProblem(key, f"there is no tool {tool!r}.{suggest(tool, TOOLS)}")
+        for tool in set(self.forbidden_tools) - set(TOOLS):
+            if difflib.get_close_matches(tool.lower(), TOOLS, cutoff=0.8):
+                raise KeyProblem(
+                    "forbidden_tools", f"there is no tool {tool!r}.{suggest(tool, TOOLS)}"
+                )
+        words = self.prompt or " ".join(one.content for one in messages)
+        if not (self.fen or self.moves or self.is_mocked) and set(_PLACEMENT.findall(words)) - {
+            chess.STARTING_BOARD_FEN
+        }:
+            raise ValueError("its words give a position, but the board would not have it. Set fen.")
         if self.has_board:
             self._check_board()
         elif self.expect_legal and not any(map(listed_moves, self.mocked("get_legal_moves"))):

@@ -130,7 +130,12 @@ def checked_address(url: str) -> str:
     parts = urlsplit(url)
     if parts.username or parts.password or parts.query:
         raise ValueError("may hold no password or query. Keys go in 'api_key_env' or 'headers'.")
-    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", url):
+    if (
+        parts.scheme not in ("http", "https")
+        or not parts.hostname
+        or parts.netloc.endswith(":")
+        or re.search(r"\s", url)
+    ):
         raise ValueError("should be an address such as http://127.0.0.1:8080/v1.")
     parts.port  # noqa: B018 - raises for a bad port
     return url

@@ -16,7 +16,7 @@ from chess_agents.game.records import Start
 from chess_agents.game.referee import Referee, book_moves
 from chess_agents.pgn.epd import read_epd
 from chess_agents.pgn.reader import located, read_games
-from chess_agents.pgn.splitter import Problem
+from chess_agents.pgn.splitter import Doubt, Problem
 from chess_agents.settings.tournament import Tournament
 
 _STANDARD_AMONG_960 = 518
@@ -27,6 +27,7 @@ class Openings:
     starts: tuple[Start, ...]
     # Changes when the starts do, and not when their file is merely moved.
     description: str | None = None
+    warnings: tuple[str, ...] = ()
 
     @property
     def chess960(self) -> bool:
@@ -50,11 +51,11 @@ def load_openings(settings: Tournament) -> Openings:
     if settings.openings == "chess960":
         numbers = (number for number in range(960) if number != _STANDARD_AMONG_960)
         return Openings(tuple(map(chess960_start, numbers)), "chess960")
-    starts = _read_book(Path(settings.openings))
+    warnings: list[str] = []
+    starts = _read_book(Path(settings.openings), warnings)
     lines = repr([(start.fen, start.book) for start in starts])
-    return Openings(
-        starts, f"{len(starts)} lines, {hashlib.sha256(lines.encode()).hexdigest()[:8]}"
-    )
+    digest = hashlib.sha256(lines.encode()).hexdigest()[:8]
+    return Openings(starts, f"{len(starts)} lines, {digest}", tuple(warnings))
 
 
 def chess960_start(number: int) -> Start:
@@ -72,18 +73,22 @@ def builtin_book() -> tuple[Start, ...]:
     return tuple(starts)
 
 
-def _read_book(path: Path) -> tuple[Start, ...]:
+def _read_book(path: Path, warnings: list[str]) -> tuple[Start, ...]:
     is_epd = path.suffix.lower() in (".epd", ".fen")
-    starts = tuple(dict.fromkeys(_epd_starts(path) if is_epd else _pgn_starts(path)))
+    starts = tuple(dict.fromkeys(_epd_starts(path) if is_epd else _pgn_starts(path, warnings)))
     if not starts:
         raise InputError(f"{path} holds no openings.")
     return starts
 
 
-def _pgn_starts(path: Path) -> Iterator[Start]:
+def _pgn_starts(path: Path, warnings: list[str]) -> Iterator[Start]:
     for game in read_games(path):
+        if isinstance(game, Doubt):
+            warnings.append(located(path, game))
+            continue
         if isinstance(game, Problem):
             raise InputError(located(path, game))
+        warnings += (located(path, warning) for warning in game.warnings)
         book, tags = tuple(move.uci() for move in game.tree.mainline_moves()), game.tree.headers
         if "0000" in book:
             raise InputError(located(path, Problem(game.line, "an opening may not hold a pass")))

@@ -46,6 +46,8 @@ def enter(
     if any(player.kind == "human" for player in settings.players):
         raise InputError("A human plays with 'play', which shows the board; not in a tournament.")
     openings = load_openings(settings)
+    for warning in openings.warnings:
+        watcher.notice(f"Warning: {warning}")
     return Entry(settings, openings, venue(settings, openings.chess960, watcher.notice))
 
 

@@ -17,6 +17,7 @@ Json = dict[str, Any]
 
 _SIGNS = {number: sign for sign, number in GLYPHS.items() if len(sign) == 1 and number > 6}
 _SIGNS |= {1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 18: "+−", 19: "−+"}
+_SIGNS |= {14: "+=", 15: "=+"}  # Few fonts have their signs.
 _SIGNS |= {22: "⨀", 23: "⨀", 32: "⟳", 36: "↑", 40: "→", 44: "=∞", 132: "⇆", 140: "∆", 146: "N"}
 _COMMAND = re.compile(r"\[%\w+ [^\]]*\]")
 _EVALUATION = re.compile(r"\[%eval (#?)([+-]?[0-9]{1,6}(?:\.[0-9]+)?)")

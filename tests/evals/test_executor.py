@@ -201,6 +201,8 @@ def test_the_engine_scores_a_move_by_what_it_loses(app, evaluate, server, stockf
         ({"name": "empty"}, "needs a prompt"),
         (ASKS | {"expect_ordr": []}, "'expect_order'"),
         (ASKS | {"mock_tools": {"make_mov": "x"}}, "'make_move'"),
+        (ASKS | {"forbidden_tools": "makemove"}, "'make_move'"),
+        ({"prompt": f"FEN: {TWO_MATES}"}, "Set fen"),
         ({"fen": "nonsense"}, "FEN"),
         ({"fen": START, "expect_move": "e5"}, "e5 is illegal"),
         ({"moves": "f3 e5 g4 Qh4"}, "already over"),

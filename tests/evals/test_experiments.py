@@ -149,3 +149,12 @@ def test_a_changed_player_does_not_inherit_an_unfinished_runs_results(app, evalu
     server.script("a", then=HASTY)
     report = evaluate(*cases(2), players=[app.model("a", system_prompt="Hurry.")])
     assert [result["score"] for result in report["results"]] == [0, 0]
+
+
+def test_players_are_paired_only_on_the_scorers_that_scored_both(app, evaluate, server):
+    server.script("a", then=move("g7g6"))
+    server.script("judge", Say('{"score": "8", "reason": "Fine."}'))
+    case = {"moves": "e4 f5 Qh5+", "expect_move": "g6"}
+    report = evaluate(case, players=[app.model("a"), "random"], judge=judge(app))
+    assert [player["score"] for player in report["players"]] == [0.9, 1]
+    assert report["comparisons"][0]["difference"] == 0

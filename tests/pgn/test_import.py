@@ -90,6 +90,42 @@ def test_moves_after_a_stray_result_are_not_dropped_in_silence(app, rest):
     assert "belong to no game" in imported(app, f'[White "A"] 1. e4 * {rest}', status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("text", "plies"),
+    [
+        ("1. e4 e5 2. Nf3 Nc6\n\n-- \nBob Smith\nSent from my phone\n", [4]),
+        ("1. **e4** e5\n2. **Nf3** Nc6\n3. **Bb5!** a6\n\n**Great game!**\n", [6]),
+        ("**1.** e4 e5 **2.** Nf3 Nc6 **1-0**", [4]),
+        ("1\\. e4 e5 2\\. Nf3 Nc6 1-0\n\n1) d4 d5 2) c4 0-1\n", [4, 3]),
+        ("1. e4 e5 1-0\n\nSecond game - 1. d4 d5 2. c4\n", [2, 3]),
+        ("Game 1: 1. e4 e5 2. Nf3 Nc6\nGame 2: 1. d4 d5 2. c4\n", [4, 3]),
+        ('[pgn][White "A"]\n1. e4 e5 1-0[/pgn]\nand\n[pgn]1. d4 0-1[/pgn]\n', [2, 1]),
+        ("1. e4 e5 2. Nf3 Nc6\n[10:35] Bob: nice\n", [4]),
+        ("1. e4 e5 2. Nf3 Black resigns 1-0", [3]),
+        ("FEN: 6k1/5ppp/8/8/8/8/4P3/R3K3 w - - 0 1\n1. Ra8# 1-0", [1]),
+    ],
+)
+def test_games_pasted_from_chats_and_forums_are_read_whole(app, text, plies):
+    assert not imported(app, text).stderr
+    assert [len(game["moves"]) for game in app.json("games")] == plies
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "; 3. Bb5 a6; 1-0",
+        "\n\nThen he played 3. Bb5 a6 4. Ba4 and I resigned.",
+        "\n\nBb5 would have been better here.",
+        "\n\n1-0 to me in the match so far!",
+        " 1-0\n\n| Move | White | Black |\n|---|---|---|\n| 1 | d4 | d5 |\n| 2 | c4 | e6 |",
+        " 1-0\n\n1. d4 d5 - the closed game\n2. c4 e6 - declined for now",
+    ],
+)
+def test_words_that_may_be_part_of_a_game_get_a_warning(app, rest):
+    assert "Warning: in.pgn, line" in imported(app, f"1. e4 e5 2. Nf3 Nc6{rest}\n").stderr
+    assert [len(game["moves"]) for game in app.json("games")] == [4]
+
+
 def test_a_missing_file_does_not_hold_up_the_others(app):
     Path("good.pgn").write_text(GAME, "utf-8")
     assert "absent.pgn" in app.run("import", "absent.pgn", "good.pgn", status=2).stderr
@@ -186,3 +222,9 @@ def test_a_file_replays_in_the_terminal_without_being_stored(app):
     output = app.run("replay", "in.pgn", "--terminal").stdout
     assert "4... Nf6" in output and "Solid" in output and "\x1b" not in output
     assert not Path("games").exists()
+
+
+def test_an_opening_book_gets_the_same_warnings(app):
+    Path("book.pgn").write_text("1. e4 e5 *\n\nOr try 1. d4 d5 2. c4 if you prefer.\n")
+    file = app.file("random", "greedy", openings="book.pgn", max_plies=1)
+    assert "book.pgn, line 3" in app.run("tournament", file).stderr

@@ -28,7 +28,7 @@ export function evaluationGraph(game, goTo) {
       onpointerdown: pick,
       onpointermove: pick,
     },
-    svg("path.area", { d: `M${x(known[0].ply)} ${GRAPH_HEIGHT}${outline}V${GRAPH_HEIGHT}Z` }),
+    svg("path.area", { d: `M0 ${GRAPH_HEIGHT}V${GRAPH_HEIGHT / 2}${outline}H${GRAPH_WIDTH}V${GRAPH_HEIGHT}Z` }),
     svg("line.level", { x1: 0, x2: GRAPH_WIDTH, y1: GRAPH_HEIGHT / 2, y2: GRAPH_HEIGHT / 2 }),
     cursor,
     known.filter((one) => one.judgement).map((one) => svg(`circle.${one.judgement}`, { cx: x(one.ply), cy: y(one), r: 3.2 })),

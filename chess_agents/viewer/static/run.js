@@ -36,7 +36,7 @@ function caseTable(report) {
       { href: `#/run/${report.run}/${one.trial}`, "aria-label": `${one.player} on ${one.case}: ${scoreText(one.score)}`, title: one.error ?? words(one.failure) },
       one.error ? "…" : scoreText(one.score),
     );
-  const rows = [...cases].map(([name, results]) => [named(name), ...report.players.map((player) => results.filter((one) => one.player === player.name).map(link))]);
+  const rows = [...cases].map(([name, results]) => [name, ...report.players.map((player) => results.filter((one) => one.player === player.name).map(link))]);
   return table("Scores by case", ["Case", ...report.players.map((one) => `${one.name} `)], rows);
 }
 
