@@ -6,6 +6,7 @@ import signal
 import sys
 import tempfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import chess
@@ -13,7 +14,7 @@ import chess
 from benchmarks.measure import PRODUCT, measure, serving
 from benchmarks.throughput import product, provider
 
-GAMES, PLIES = 24, 40
+GAMES, PLIES = 120, 40
 
 
 def searcher(board: chess.Board, chance: random.Random) -> chess.Move:
@@ -32,15 +33,23 @@ def searcher(board: chess.Board, chance: random.Random) -> chess.Move:
     return min(board.legal_moves, key=lambda move: (lines(1, move), chance.random()))
 
 
-def speed_up() -> None:
-    seconds = {}
+def tournament(games: int, *options: object) -> float:
     players = ["--player", "benchmarks.cluster:searcher"] * 2
-    rules = ["--games-per-pair", GAMES, "--max-plies", PLIES, "--openings", "builtin", "--seed", 1]
-    for name in ("one process", "--workers 1", "--workers 2"):
-        with tempfile.TemporaryDirectory() as folder:
-            options = ["--db", Path(folder, "cpu.db"), *(name.split() if "-" in name else [])]
-            seconds[name] = measure(*PRODUCT, "tournament", *players, *rules, *options).seconds
-        print(f"{name}: {seconds[name]:.1f} s, ×{seconds['one process'] / seconds[name]:.2f}")
+    rules = ["--games-per-pair", games, "--max-plies", PLIES, "--openings", "builtin", "--seed", 1]
+    with tempfile.TemporaryDirectory() as folder:
+        return measure(
+            *PRODUCT, "tournament", *players, *rules, "--db", Path(folder, "cpu.db"), *options
+        ).seconds
+
+
+def speed_up() -> None:
+    seconds = {"one process": tournament(GAMES)}
+    seconds |= {f"--workers {n}": tournament(GAMES, "--workers", n) for n in (1, 2)}
+    # The most that this machine can give.
+    with ThreadPoolExecutor(2) as threads:
+        seconds["two unconnected halves"] = max(threads.map(tournament, [GAMES // 2] * 2))
+    for name, took in seconds.items():
+        print(f"{name}: {took:.1f} s, ×{seconds['one process'] / took:.2f}")
 
 
 def writer_limit() -> None:

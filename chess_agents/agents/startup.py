@@ -34,3 +34,5 @@ def load_autogen() -> None:
     wrapper: Any = OpenAIWrapper
     wrapper.openai_kwargs = wrapper.openai_kwargs.fget(None)
     gc.freeze()
+    # Agents refer to one another, so only the collector frees those of a finished game.
+    gc.set_threshold(10_000, 5, 3)

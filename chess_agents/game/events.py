@@ -65,6 +65,8 @@ class TurnEvent:
 class MessageSent(TurnEvent):
     chat: Chat
     message: Message
+    # An earlier message's number, and how many characters the two begin with alike.
+    shared: tuple[int, int] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,12 @@
 """A game's events on their way out, in batches that are saved whole or not at all."""
 
 from dataclasses import replace
+from os.path import commonprefix
 
 from chess_agents.game.events import Chat, Color, Event, MessageSent, Sink
 from chess_agents.game.messages import Message
+
+_WORTH_SHARING = 120
 
 
 class Journal:
@@ -11,6 +14,7 @@ class Journal:
         self._game_id = game_id
         self._sink = sink
         self._batch: list[Event] = []
+        self._last_prompt: Message | None = None
         self.last_number = last_number
 
     def add(self, event: Event) -> None:
@@ -20,8 +24,18 @@ class Journal:
         """Record a message, and return it with its number."""
         self.last_number += 1
         numbered = replace(message, number=self.last_number)
-        self.add(MessageSent(ply, color, chat, numbered))
+        self.add(MessageSent(ply, color, chat, numbered, self._shared_start(numbered)))
         return numbered
+
+    def _shared_start(self, message: Message) -> tuple[int, int] | None:
+        """Each turn's prompt repeats the moves so far, which need be stored only once."""
+        if message.role != "user" or len(message.content) < _WORTH_SHARING:
+            return None
+        earlier, self._last_prompt = self._last_prompt, message
+        # Up to a space, so that search still finds whole words.
+        texts = [earlier.content if earlier else "", message.content]
+        length = commonprefix(texts).rfind(" ")  # noqa: RUF071 - characters are what is meant
+        return (earlier.number, length) if earlier and length >= _WORTH_SHARING else None
 
     async def save(self, *events: Event) -> None:
         """Save everything added so far, and these. Call it only where play could resume."""
@@ -31,4 +45,4 @@ class Journal:
 
     def discard(self) -> None:
         """Forget a half-done step, which a resumed game does again."""
-        self._batch = []
+        self._batch, self._last_prompt = [], None

@@ -89,11 +89,15 @@ def _row_of(store: Store, game_id: int, event: Event) -> tuple[str, dict[str, An
     match event:
         case MessageSent(chat=chat, message=message):
             calls = [_fields(call, "id name arguments") for call in message.tool_calls]
+            prefix_of, prefix_length = event.shared or (None, None)
             return "messages", {
                 "chat": chat,
+                "content": message.content[prefix_length:],
+                "prefix_of": prefix_of,
+                "prefix_length": prefix_length,
                 "tool_calls": json.dumps(calls, ensure_ascii=False) if calls else None,
                 "provider_data": message.provider_data and json.dumps(message.provider_data),
-                **_fields(message, "number role content tool_call_id reasoning cut_off"),
+                **_fields(message, "number role tool_call_id reasoning cut_off"),
             }
         case RequestMade(attempt=attempt):
             seated = f"SELECT {event.color}_id FROM games WHERE id = ?"

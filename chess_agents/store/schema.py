@@ -79,6 +79,8 @@ CREATE TABLE messages (
     chat TEXT NOT NULL,
     role TEXT NOT NULL,
     content TEXT NOT NULL,
+    prefix_of INTEGER,
+    prefix_length INTEGER,
     tool_calls TEXT,
     tool_call_id TEXT,
     reasoning TEXT,

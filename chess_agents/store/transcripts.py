@@ -40,7 +40,7 @@ def load_transcript(store: Store, game_id: int) -> Transcript:
     player = "(SELECT settings FROM players WHERE players.id = player_id)"
     hook_columns = "ply, color, hook, point, after_message, original, replacement, blocked"
     return Transcript(
-        messages=tuple(map(_message_from, rows("*", "messages"))),
+        messages=tuple(_messages_from(rows("*", "messages"))),
         requests=tuple(
             map(_request_from, rows(f"*, {options} AS options, {player} AS player", "requests"))
         ),
@@ -71,10 +71,18 @@ def search(
     return [Hit(*row) for row in store.rows(sql, parameters)] if query else []
 
 
-def _message_from(row: sqlite3.Row) -> MessageSent:
+def _messages_from(rows: Iterator[sqlite3.Row]) -> Iterator[MessageSent]:
+    contents: dict[int | None, str] = {None: ""}
+    for row in rows:
+        content = contents[row["prefix_of"]][: row["prefix_length"]] + row["content"]
+        contents[row["number"]] = content
+        yield _message_from(row, content)
+
+
+def _message_from(row: sqlite3.Row, content: str) -> MessageSent:
     message = Message(
         role=row["role"],
-        content=row["content"],
+        content=content,
         tool_calls=tuple(ToolCall(**call) for call in json.loads(row["tool_calls"] or "[]")),
         tool_call_id=row["tool_call_id"],
         reasoning=row["reasoning"],

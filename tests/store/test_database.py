@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.games import endless_game
 from tests.support.provider_replies import move
-from tests.support.server import sound
+from tests.support.server import playing, sound
 
 
 def test_everything_is_written_before_the_next_request_goes_out(app, server):
@@ -95,3 +96,14 @@ def test_several_processes_can_create_and_share_one_database(app):
         ("Replay it", 0)
     ] * 4
     assert len(json.loads(app.run("games", "--json").stdout)) == 4
+
+
+def test_the_moves_so_far_are_stored_once_and_every_request_comes_back_whole(app, server):
+    for name in "ab":
+        server.script(name, then=playing(" ".join(endless_game(200))))
+    app.play(*(app.model(name, legal_moves="shown") for name in "ab"), plies=200)
+    [(longest,)] = app.sql("SELECT max(length(content)) FROM messages")
+    assert longest < 600 and len(server.seen[-1].messages[-1]["content"]) > 1200
+    assert json.loads(app.run("transcript", "--requests").stdout) == [
+        one.body for one in server.seen
+    ]
