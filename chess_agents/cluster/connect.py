@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from distributed import Client, LocalCluster
 
-from chess_agents.cluster.sessions import Job, close_session
+from chess_agents.cluster.workspaces import Job, close_workspace
 from chess_agents.errors import InputError
 from chess_agents.text import one_line
 
@@ -109,5 +109,5 @@ async def connect(
         finally:
             with suppress(Exception):  # A worker that is not told lets go by itself.
                 await asyncio.wait_for(
-                    client.run(close_session, job, on_error="ignore"), _CLOSE_SECONDS
+                    client.run(close_workspace, job, on_error="ignore"), _CLOSE_SECONDS
                 )

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from chess_agents.cluster.connect import Cluster, Workers, connect
-from chess_agents.cluster.sessions import Job, Session
+from chess_agents.cluster.workspaces import Job, Workspace
 from chess_agents.engines.evaluator import EngineSettings, LocalEvaluator
 from chess_agents.errors import ChessAgentsError, InputError, Stop
 from chess_agents.game.verdicts import Evaluation
@@ -47,12 +47,12 @@ async def cluster_evaluator(
         yield ClusterEvaluator(titles[0], workers, settings)
 
 
-def _session(job: Job, settings: EngineSettings, worker: Any = None) -> Session[LocalEvaluator]:
-    return Session.of(job, lambda _: LocalEvaluator(settings), worker)
+def _workspace(job: Job, settings: EngineSettings, worker: Any = None) -> Workspace[LocalEvaluator]:
+    return Workspace.of(job, lambda _: LocalEvaluator(settings), worker)
 
 
 async def _title(job: Job, settings: EngineSettings, dask_worker: Any) -> str:
-    return (await _session(job, settings, dask_worker).shared).title
+    return (await _workspace(job, settings, dask_worker).shared).title
 
 
 async def _evaluate(
@@ -63,4 +63,4 @@ async def _evaluate(
             raise Stop(f"A worker that joined later has another engine: {evaluator.title}.")
         return await evaluator.evaluate(position)
 
-    return await _session(job, settings).run(number, work)
+    return await _workspace(job, settings).run(number, work)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, cast
 
 from chess_agents.cluster.link import Link
-from chess_agents.cluster.sessions import Job, Session
+from chess_agents.cluster.workspaces import Job, Workspace
 from chess_agents.game.events import Attempt, Event
 from chess_agents.models.budget import Budget
 from chess_agents.models.throttle import Limits, Throttle
@@ -78,7 +78,7 @@ async def _start(
 
 
 async def prepare(job: Job, orders: Orders, dask_worker: Any) -> dict[str, Player]:
-    venue, _ = await Session.of(job, partial(_start, job, orders), dask_worker).shared
+    venue, _ = await Workspace.of(job, partial(_start, job, orders), dask_worker).shared
     return venue.players
 
 
@@ -97,4 +97,4 @@ async def play(job: Job, orders: Orders, game_id: int) -> None:
 
         await venue.play(game_id, lambda: (game, transcript), sink)
 
-    await Session.of(job, partial(_start, job, orders)).run(game_id, work)
+    await Workspace.of(job, partial(_start, job, orders)).run(game_id, work)

@@ -160,7 +160,7 @@ def test_a_bug_of_ours_is_never_charged_to_the_model(app, server, monkeypatch):
     assert (len(app.game["moves"]), len(server.seen)) == (1, 2)
 
 
-@pytest.mark.filterwarnings("ignore:.*cut off")
+@pytest.mark.filterwarnings("ignore:.*cut off", "ignore:.*did not fit the JSON schema")
 @pytest.mark.parametrize("protocol", ["tools", "text", "json"])
 def test_no_reply_of_a_real_model_crashes_a_game(app, server, protocol):
     lines = shared("model-replies.jsonl").read_text("utf-8").splitlines()

@@ -30,10 +30,10 @@ class Job:
         return f"{self.name}-{task}"
 
 
-_sessions: dict[Job, "Session[Any]"] = {}
+_workspaces: dict[Job, "Workspace[Any]"] = {}
 
 
-class Session(Generic[S]):
+class Workspace(Generic[S]):
     def __init__(
         self, job: Job, start: Callable[[Any], AbstractAsyncContextManager[S]], worker: Any
     ) -> None:
@@ -47,11 +47,11 @@ class Session(Generic[S]):
     @classmethod
     def of(
         cls, job: Job, start: Callable[[Any], AbstractAsyncContextManager[S]], worker: Any = None
-    ) -> "Session[S]":
+    ) -> "Workspace[S]":
         """`start` is given a client of the scheduler."""
-        if job not in _sessions:
-            _sessions[job] = cls(job, start, worker or get_worker())
-        return _sessions[job]
+        if job not in _workspaces:
+            _workspaces[job] = cls(job, start, worker or get_worker())
+        return _workspaces[job]
 
     async def run(self, task: object, work: Callable[[S], Coroutine[Any, Any, T]]) -> T:
         """Do a Dask task's work, for only as long as anyone wants it."""
@@ -103,14 +103,14 @@ class Session(Generic[S]):
                     task.cancel()
 
     async def _end(self) -> None:
-        if _sessions.get(self._job) is self:
-            del _sessions[self._job]
+        if _workspaces.get(self._job) is self:
+            del _workspaces[self._job]
         for task in self._tasks:
             task.cancel()
 
 
-async def close_session(job: Job) -> None:
-    if session := _sessions.get(job):
-        session.keeper.cancel()
+async def close_workspace(job: Job) -> None:
+    if workspace := _workspaces.get(job):
+        workspace.keeper.cancel()
         with suppress(asyncio.CancelledError):
-            await session.keeper
+            await workspace.keeper
