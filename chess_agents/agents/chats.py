@@ -52,8 +52,11 @@ async def run_outer_chat(table: Table, seats: dict[Color, Seat]) -> None:
         )
 
 
-async def run_nested_chat(seat: ModelSeat) -> None:
-    """One turn with no opponent."""
+async def run_one_turn(seat: Seat) -> None:
+    """With no opponent."""
+    if isinstance(seat, MoverSeat):
+        await seat.take_turn()
+        return
     chat = _nested_chat(_player(seat.speaker.color, seat), seat)
     with IOStream.set_default(_Silence()):
         await _take_turn(chat, seat)

@@ -6,13 +6,14 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from chess_agents.errors import InputError
+from chess_agents.errors import ChessAgentsError, InputError
 from chess_agents.text import printable, storable
 
 if TYPE_CHECKING:
@@ -132,6 +133,16 @@ def this_command() -> str:
             words += parameter.opts[:1] if isinstance(parameter, click.Option) else []
             words += [] if one is True else [one]
     return command_line(*words)
+
+
+@contextmanager
+def saying_how_to_resume() -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, ChessAgentsError) as stop:
+        if not isinstance(stop, InputError):
+            say(f"Stopped. Resume with: {this_command()}")
+        raise
 
 
 def _program() -> list[str]:

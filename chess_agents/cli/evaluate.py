@@ -7,7 +7,7 @@ import click
 
 from chess_agents.cli import common
 from chess_agents.cli.common import command_line, given, say, this_command
-from chess_agents.errors import ChessAgentsError, InputError
+from chess_agents.errors import InputError
 
 if TYPE_CHECKING:
     from chess_agents.settings.evaluation import Evaluation
@@ -107,10 +107,5 @@ def _run(settings: "Evaluation", db: str | None, *, fresh: bool) -> int:
 
     watcher = BarWatcher(settings.name, "trials")
     experiment = Experiment(settings, watcher)
-    try:
-        with Store(db, write=True) as store, watcher:
-            return asyncio.run(experiment.run(store, fresh=fresh))
-    except (KeyboardInterrupt, ChessAgentsError) as stop:
-        if not isinstance(stop, InputError):
-            say(f"Stopped. Resume with: {this_command()}")
-        raise
+    with common.saying_how_to_resume(), Store(db, write=True) as store, watcher:
+        return asyncio.run(experiment.run(store, fresh=fresh))

@@ -104,8 +104,7 @@ def _document(
 def _picture(form: str, game: "GameRecord", ply: int | None, size: int, flip: bool) -> str | bytes:
     from chess_agents.render import pictures
 
-    if ply and ply > len(game.moves):
-        raise InputError(f"Game {game.id} has only {len(game.moves)} plies.")
+    game.check_ply(ply)
     if form == "gif":
         return pictures.game_gif(game.boards(ply), size=size, flipped=flip)
     draw = pictures.board_svg if form == "svg" else pictures.board_png

@@ -61,7 +61,7 @@ def command(
     import asyncio
 
     from chess_agents.cli.game_display import GameDisplay
-    from chess_agents.cli.players import find_player, weak_model_notice, with_options
+    from chess_agents.cli.players import find_player, game_rules, weak_model_notice, with_options
     from chess_agents.game.notation import read_position
     from chess_agents.game.records import Start
     from chess_agents.settings.files import load_tournament
@@ -76,8 +76,7 @@ def command(
         raise InputError("--from cannot be used with --fen or --resume.")
     file = load_tournament(config) if config else None
     roster = file.players if file else []
-    rules = given(**{key: getattr(file, key, None) for key in GameRules.model_fields})
-    rules |= given(seed=seed, max_plies=max_plies, max_cost_usd=max_cost_usd)
+    rules = game_rules(file, seed=seed, max_plies=max_plies, max_cost_usd=max_cost_usd)
     display = GameDisplay(inner=inner)
 
     if resume is None:

@@ -1,12 +1,14 @@
-"""Players from the command line: a spec or a name in a file, and the options that apply to it."""
+"""Players and rules from the command line: a spec or a file, and the options that apply."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from chess_agents.cli.common import given
 from chess_agents.errors import InputError, suggest
 from chess_agents.settings.base import SettingsError
 from chess_agents.settings.connection import DEFAULT_LOCAL_MODEL, HOSTED
 from chess_agents.settings.player import Player
+from chess_agents.settings.tournament import GameRules, Tournament
 
 _FOR_HOSTED = ("base_url", "api_key_env")
 
@@ -42,3 +44,9 @@ def weak_model_notice(players: Sequence[Player]) -> str | None:
             "chance. For a strong one, set OPENAI_API_KEY and use openai:gpt-5."
         )
     return None
+
+
+def game_rules(file: Tournament | None, **options: Any) -> dict[str, Any]:
+    """The rules that were set: by the options, or else by the file."""
+    in_file = {key: getattr(file, key, None) for key in GameRules.model_fields}
+    return given(**in_file) | given(**options)

@@ -8,7 +8,7 @@ import click
 
 from chess_agents.cli import common
 from chess_agents.cli.common import given, say, this_command
-from chess_agents.errors import ChessAgentsError, InputError
+from chess_agents.errors import InputError
 from chess_agents.text import count
 
 _PLAYER_OPTIONS = ("base_url", "api_key_env", "protocol", "legal_moves", "banter")
@@ -80,15 +80,10 @@ def command(
     if notice := weak_model_notice(settings.players):
         say(notice)
     with Store(db, write=True) as store:
-        try:
-            with display:
-                unfinished = asyncio.run(
-                    run_tournament(store, entry, display, accept_changes=accept_changes)
-                )
-        except (KeyboardInterrupt, ChessAgentsError) as stop:
-            if not isinstance(stop, InputError):
-                say(f"Stopped. Resume with: {this_command()}")
-            raise
+        with common.saying_how_to_resume(), display:
+            unfinished = asyncio.run(
+                run_tournament(store, entry, display, accept_changes=accept_changes)
+            )
         print_standings(
             compute_standings(store, tournaments.load_tournament(store, settings.title)), console()
         )

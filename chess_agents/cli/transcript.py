@@ -5,7 +5,6 @@ from dataclasses import asdict
 import click
 
 from chess_agents.cli import common
-from chess_agents.errors import InputError
 from chess_agents.text import one_line
 
 
@@ -54,8 +53,7 @@ def command(
             return
         game = load_game(store, latest_game_id(store) if game_id is None else game_id)
         whole = transcripts.load_transcript(store, game.id)
-    if ply and ply > len(game.moves) + 1:
-        raise InputError(f"Game {game.id} has only {len(game.moves)} plies.")
+    game.check_ply(ply, or_next=True)
     shown = whole.of_ply(ply) if ply else whole
     if requests:
         from chess_agents.agents.preview import stored_request

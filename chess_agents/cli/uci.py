@@ -42,7 +42,7 @@ def command(
     import asyncio
 
     from chess_agents.agents.lineup import Lineup
-    from chess_agents.cli.players import find_player, with_options
+    from chess_agents.cli.players import find_player, game_rules, with_options
     from chess_agents.models.budget import Budget
     from chess_agents.settings.files import load_tournament
     from chess_agents.settings.tournament import GameRules
@@ -58,8 +58,7 @@ def command(
         )
         if player.kind == "human":
             raise InputError("A human cannot be a UCI engine: both need the standard input.")
-        in_file = given(**{key: getattr(file, key, None) for key in GameRules.model_fields})
-        rules = GameRules(**in_file | given(seed=seed, max_cost_usd=max_cost_usd))
+        rules = GameRules(**game_rules(file, seed=seed, max_cost_usd=max_cost_usd))
         lineup = Lineup([player], Budget(rules.max_cost_usd, rules.max_tokens), notify=engine.tell)
         store = None
         try:

@@ -86,13 +86,13 @@ class Workspace(Generic[S]):
                         await asyncio.sleep(_CHECK_SECONDS)
                         await self._drop_unwanted(client)
                 finally:
-                    await self._end()
+                    self._end()
         except Exception as error:
             if not self.shared.done():
                 self.shared.set_exception(error)
         finally:
             self.shared.cancel()
-            await self._end()
+            self._end()
 
     async def _drop_unwanted(self, client: Any) -> None:
         """Dask forgets a dead client's tasks, but interrupts none that is running."""
@@ -102,7 +102,7 @@ class Workspace(Generic[S]):
                 if key not in wanted:
                     task.cancel()
 
-    async def _end(self) -> None:
+    def _end(self) -> None:
         if _workspaces.get(self._job) is self:
             del _workspaces[self._job]
         for task in self._tasks:

@@ -48,7 +48,7 @@ def can_take(player: Player, case: Case) -> bool:
 
 
 async def execute(trial: Trial, saved: Sequence[Event], lineup: Lineup, sink: Sink) -> None:
-    from chess_agents.agents.chats import run_nested_chat  # AutoGen takes a second to import
+    from chess_agents.agents.chats import run_one_turn  # AutoGen takes a second to import
 
     case, player, transcript = trial.case, trial.player, Transcript.of(saved)
     journal = Journal(trial.id, sink, transcript.last_number)
@@ -64,7 +64,7 @@ async def execute(trial: Trial, saved: Sequence[Event], lineup: Lineup, sink: Si
         seat = MoverSeat(lineup.mover(player.title), table)
     if isinstance(seat, MockedSeat):
         if not seat.is_done():
-            await run_nested_chat(seat)
+            await run_one_turn(seat)
         return
     while not table.ending:
         played = [move.uci for move in table.referee.moves[len(case.moves) :]]
@@ -73,4 +73,4 @@ async def execute(trial: Trial, saved: Sequence[Event], lineup: Lineup, sink: Si
         if len(played) % 2:
             await table.play(chess.Move.from_uci(line[len(played)]), None, 0, "book")
         else:
-            await (seat.take_turn() if isinstance(seat, MoverSeat) else run_nested_chat(seat))
+            await run_one_turn(seat)

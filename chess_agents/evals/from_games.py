@@ -56,8 +56,7 @@ class CaseFile:
 
     def add(self, stored: StoredGame, ply: int) -> None:
         game, color = stored.game, stored.color(ply)
-        if ply > len(game.moves) + 1:
-            raise InputError(f"Game {game.id} has only {len(game.moves)} plies.")
+        game.check_ply(ply, or_next=True)
         before, player = game.moves[: ply - 1], game.player(color)
         judged = stored.analysis.verdicts[ply : ply + 1] if stored.analysis else ()
         is_bad = any(verdict.judgement for verdict in judged)

@@ -105,10 +105,9 @@ class MockedSeat(CaseSeat):
             if not (results or self.case.has_board):
                 lack = f"The case {self.case.name!r} has no result for {name}, which was called."
                 self.table.journal.add(Notice(lack))
+                return f"Error: {name} is not available."
             if not results:
-                return (
-                    real(**arguments) if self.case.has_board else f"Error: {name} is not available."
-                )
+                return real(**arguments)
             self._calls[name] += 1
             return results[min(self._calls[name], len(results)) - 1]
 

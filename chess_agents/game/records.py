@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal
 
+from chess_agents.errors import InputError
 from chess_agents.game.events import (
     Color,
     Event,
@@ -112,6 +113,11 @@ class GameRecord:
 
     def player(self, color: Color) -> PlayerRecord:
         return self.white if color == "white" else self.black
+
+    def check_ply(self, ply: int | None, *, or_next: bool = False) -> None:
+        """Refuse one past the end. `or_next` allows the turn that has made no move."""
+        if ply and ply > len(self.moves) + or_next:
+            raise InputError(f"Game {self.id} has only {len(self.moves)} plies.")
 
     def board(self, ply: int | None = None) -> "chess.Board":
         """The position after that many plies; by default the last."""

@@ -4,9 +4,9 @@ import re
 
 from chess_agents.pgn.tokens import ROSTER, TAG_START, TOKEN, looks_like_moves, read_tag
 
-NUMBERED_MOVE = re.compile(r"\d\\?[.)]\.*[\s*_]*[KQRBN♔-♞]?[a-h]?x?[a-h][1-8]")
-_FIRST_MOVE = re.compile(r"(?:^|[\s`*_])(1\s?\\?[.)](?![.\d]))")
 _SQUARE = r"[KQRBN♔-♞]?[a-h]?x?[a-h][1-8]"
+NUMBERED_MOVE = re.compile(rf"\d\\?[.)]\.*[\s*_]*{_SQUARE}")
+_FIRST_MOVE = re.compile(r"(?:^|[\s`*_])(1\s?\\?[.)](?![.\d]))")
 _RUN_OF_MOVES = re.compile(rf"(?:\b{_SQUARE}\b[\W\d_]{{1,20}}){{4}}")
 _POSITION = re.compile(
     r"\W*(?:(?:FEN|Position)\W*)?((?:\w+/){7}\w+ [wb] \S+ [\w-]+(?: \d+ \d+)?)\W*", re.IGNORECASE

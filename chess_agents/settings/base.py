@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from chess_agents.errors import InputError, suggest
 
@@ -77,3 +77,8 @@ def _first_problem(error: ValidationError) -> SettingsError:
     if first["type"] in ("model_type", "dict_type"):
         return SettingsError("should be a table, such as { key = value }.", place)
     return SettingsError(first["msg"].removeprefix("Input ") + ".", place)
+
+
+def or_just(key: str) -> BeforeValidator:
+    """Lets a table be written as only the text of that key."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from chess_agents.errors import suggest
-from chess_agents.settings.base import KeyProblem, Settings
+from chess_agents.settings.base import KeyProblem, Settings, or_just
 
 Api = Literal["chat", "responses", "messages"]
 
@@ -141,9 +141,5 @@ def checked_address(url: str) -> str:
     return url
 
 
-def model_shorthand(value: Any) -> Any:
-    return {"model": value} if isinstance(value, str) else value
-
-
 # A table of connection settings, or just a model's name.
-ConnectionOrName = Annotated[Connection, BeforeValidator(model_shorthand)]
+ConnectionOrName = Annotated[Connection, or_just("model")]

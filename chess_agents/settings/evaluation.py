@@ -1,12 +1,12 @@
 """An evaluation's settings."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from chess_agents.settings.base import Settings
+from chess_agents.settings.base import Settings, or_just
 from chess_agents.settings.cases import Case, OneOrMore
-from chess_agents.settings.connection import Connection, model_shorthand
+from chess_agents.settings.connection import Connection
 from chess_agents.settings.player import Player
 from chess_agents.settings.tournament import Seed
 
@@ -25,23 +25,16 @@ class Puzzles(Settings):
     limit: int | None = Field(default=None, ge=1)
 
 
-def _or_just(key: str) -> BeforeValidator:
-    def expand(value: Any) -> Any:
-        return {key: value} if isinstance(value, str) else value
-
-    return BeforeValidator(expand)
-
-
 class Evaluation(Settings):
     name: str = ""
-    players: list[Annotated[Player, BeforeValidator(model_shorthand)]] = Field(default_factory=list)
+    players: list[Annotated[Player, or_just("model")]] = Field(default_factory=list)
     cases: list[Case] = Field(default_factory=list)
     # "builtin", or other evaluation files, for their cases.
     include: OneOrMore = Field(default_factory=list)
-    puzzles: Annotated[Puzzles, _or_just("path")] | None = None
+    puzzles: Annotated[Puzzles, or_just("path")] | None = None
 
-    judge: Annotated[Judge, BeforeValidator(model_shorthand)] | None = None
-    engine: Annotated[ScoringEngine, _or_just("command")] | None = None
+    judge: Annotated[Judge, or_just("model")] | None = None
+    engine: Annotated[ScoringEngine, or_just("command")] | None = None
     min_score: float | None = Field(default=None, ge=0, le=1)
 
     repeats: int = Field(default=1, ge=1, le=1000)

@@ -3,13 +3,12 @@
 from collections import Counter
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from chess_agents.errors import InputError
 from chess_agents.game.notation import read_position
 from chess_agents.game.referee import Referee
-from chess_agents.settings.base import KeyProblem, Settings
-from chess_agents.settings.connection import model_shorthand
+from chess_agents.settings.base import KeyProblem, Settings, or_just
 from chess_agents.settings.player import Player
 
 # What SQLite can hold.
@@ -60,7 +59,7 @@ class GameRules(Settings):
 
 
 class Roster(Settings):
-    players: list[Annotated[Player, BeforeValidator(model_shorthand)]] = Field(min_length=1)
+    players: list[Annotated[Player, or_just("model")]] = Field(min_length=1)
 
     @field_validator("players")
     @classmethod

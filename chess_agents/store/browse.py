@@ -60,7 +60,7 @@ def find_games(
 def find_tournaments(store: Store, limit: int = -1, offset: int = 0) -> list[dict[str, Any]]:
     """The most recently run first."""
     sql = """
-        SELECT id, name, settings = '{}' AS imported,
+        SELECT id, name,
             (SELECT count(*) FROM games WHERE tournament_id = page.id) AS games
         FROM (SELECT * FROM tournaments ORDER BY last_run_at DESC, id DESC LIMIT ? OFFSET ?) AS page
     """

@@ -55,8 +55,7 @@ async def play_new_game(store: Store, new: NewGame, watcher: Watcher) -> GameRec
 
 def branch_of(game: GameRecord, ply: int | None) -> Start:
     """The game's first plies as a book, so that they count for neither of the new players."""
-    if ply and ply > len(game.moves):
-        raise InputError(f"Game {game.id} has only {len(game.moves)} plies.")
+    game.check_ply(ply)
     book = tuple(move.uci for move in game.moves[:ply])
     if "0000" in book:
         raise InputError(

@@ -45,18 +45,14 @@ class Follower:
 
     async def move_in(self, position: Start) -> MovePlayed:
         """The player's move after the position's book, or a Stop that says why there is none."""
-        from chess_agents.agents.chats import run_nested_chat
+        from chess_agents.agents.chats import run_one_turn
 
         game = await self._game_at(position)
         table, ply = game.table, len(position.book) + 1
         # After `stop`, the move that was on its way may be there already.
         if table.referee.ply == ply and any(table.referee.board.legal_moves):
             try:
-                await (
-                    game.seat.take_turn()
-                    if isinstance(game.seat, MoverSeat)
-                    else run_nested_chat(game.seat)
-                )
+                await run_one_turn(game.seat)
             except BaseException:
                 table.journal.discard()
                 raise

@@ -108,6 +108,11 @@ def _games(store: Store, query: Query) -> Any:
     return data.game_rows(store, wanted, *_page_of(query))
 
 
+def _game(store: Store, query: Query) -> Any:
+    game = load_game(store, _number(query, "id"))
+    return data.game_data(store, game, load_transcript(store, game.id))
+
+
 def _requests(store: Store, query: Query) -> Any:
     game = load_game(store, _number(query, "id"))
     return exact_requests(game, load_transcript(store, game.id), _number(query, "ply") or None)
@@ -125,9 +130,7 @@ def _tournament(store: Store, query: Query) -> Any:
 
 _READERS: dict[str, Callable[[Store, Query], Any]] = {
     "games": _games,
-    "games/{id}": lambda store, query: data.game_data(
-        store, load_game(store, _number(query, "id"))
-    ),
+    "games/{id}": _game,
     "games/{id}/requests": _requests,
     "tournaments": lambda store, query: browse.find_tournaments(store, *_page_of(query)),
     "tournaments/{id}": _tournament,

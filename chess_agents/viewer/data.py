@@ -4,7 +4,7 @@ from dataclasses import asdict
 from functools import cache, partial
 from typing import Any
 
-from chess_agents.game.records import COLORS, GameRecord, PlayerRecord
+from chess_agents.game.records import COLORS, GameRecord, PlayerRecord, Transcript
 from chess_agents.pgn.writer import game_tree, without_folders, write_pgn
 from chess_agents.render import standings as tables
 from chess_agents.store import browse
@@ -12,7 +12,6 @@ from chess_agents.store.analyses import load_analysis
 from chess_agents.store.database import Store
 from chess_agents.store.games import load_player
 from chess_agents.store.tournaments import load_tournament
-from chess_agents.store.transcripts import load_transcript
 from chess_agents.tournament.standings import compute_standings
 from chess_agents.viewer.positions import positions
 from chess_agents.viewer.turns import turns
@@ -23,9 +22,8 @@ Json = dict[str, Any]
 _MOST_PAIRINGS = 3000
 
 
-def game_data(store: Store, game: GameRecord) -> Json:
+def game_data(store: Store, game: GameRecord, transcript: Transcript) -> Json:
     analysis = load_analysis(store, game.id)
-    transcript = load_transcript(store, game.id)
     accuracies = (analysis.white_accuracy, analysis.black_accuracy) if analysis else (None, None)
     tournament = load_tournament(store, game.tournament) if game.tournament else None
     return {

@@ -17,11 +17,9 @@ def offline_page(store: Store, game_ids: Sequence[int], tournament: str | None) 
     """It holds these games and no others, with the standings of each tournament that is whole."""
     chosen, data = set(game_ids), dict[str, Any]()
     for game_id in chosen:
-        game = load_game(store, game_id)
-        data[f"games/{game_id}"] = game_data(store, game)
-        data[f"games/{game_id}/requests"] = exact_requests(
-            game, load_transcript(store, game_id), None
-        )
+        game, transcript = load_game(store, game_id), load_transcript(store, game_id)
+        data[f"games/{game_id}"] = game_data(store, game, transcript)
+        data[f"games/{game_id}/requests"] = exact_requests(game, transcript, None)
     rows = game_rows(store, browse.GameFilter(tournament_id(store, tournament)))
     begun = [row for row in rows if row["started"]]
     whole = {row["tournament"] for row in begun} - {
